@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(firth VERSION 0.1.0 DESCRIPTION "Word-embedding trainer and query server" LANGUAGES C CXX)
+
+option(FIRTH_TESTS "Build the tests and benchmarks" ON)
+option(FIRTH_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(lib)
+add_subdirectory(trainer)
+add_subdirectory(server)
+add_subdirectory(client)
+if(FIRTH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,251 @@
+#include "lib/simd/code_scan.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "lib/simd/code_scan.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "lib/simd/reduce-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace firth::simd::HWY_NAMESPACE {
+
+// One lane for each row: a pair of codes, a pair of weights or a running sum.
+using Pairs = hn::CappedTag<uint16_t, kBlockRows>;
+using PairVector = hn::Vec<Pairs>;
+constexpr size_t kPairLanes = hn::MaxLanes(Pairs());
+constexpr size_t kBlockVectors = kBlockRows / kPairLanes;
+// Queries that share each load of codes: as many as leave their sums in registers.
+constexpr size_t kQueryTile = std::max<size_t>(1, 12 / kBlockVectors);
+
+EncodedRow EncodeRow(const Quantizer& quantizer, const float* row, float scale, size_t slot,
+                     uint8_t* block) {
+  const Floats d;
+  const size_t dim = quantizer.dim;
+  const auto centered = [&](size_t at) HWY_ATTR {
+    return hn::MulSub(hn::Load(d, row + at), hn::Set(d, scale), hn::Load(d, quantizer.mean + at));
+  };
+  auto squares = hn::Zero(d);
+  auto largest = hn::Zero(d);
+  for (size_t at = 0; at < dim; at += hn::Lanes(d)) {
+    const auto value = hn::Mul(centered(at), hn::Load(d, quantizer.inverse_spread + at));
+    squares = hn::MulAdd(value, value, squares);
+    largest = hn::Max(largest, hn::Abs(value));
+  }
+  // 0.335 deviations is the best step for 16 even levels on a normal distribution (Max 1960).
+  const float step = std::max(1e-20F, std::min(0.34F * std::sqrt(Total(squares) / dim),
+                                               hn::GetLane(hn::MaxOfLanes(d, largest)) / 7.5F));
+  auto misses = hn::Zero(d);
+  auto levels = hn::Zero(d);
+  auto* codes = reinterpret_cast<uint8_t*>(quantizer.scratch);
+  for (size_t at = 0; at < dim; at += hn::Lanes(d)) {
+    const auto value = centered(at);
+    const auto steps = hn::Mul(hn::Load(d, quantizer.inverse_spread + at), hn::Set(d, 1 / step));
+    const auto exact = hn::MulAdd(value, steps, hn::Set(d, 7.5F));
+    const auto code = hn::NearestInt(hn::Clamp(exact, hn::Zero(d), hn::Set(d, 15.0F)));
+    const auto level = hn::Sub(hn::ConvertTo(d, code), hn::Set(d, 7.5F));
+    const auto unit = hn::Mul(hn::Load(d, quantizer.spread + at), hn::Set(d, step));
+    const auto miss = hn::NegMulAdd(level, unit, value);
+    misses = hn::MulAdd(miss, miss, misses);
+    levels = hn::MulAdd(level, level, levels);
+    const hn::Rebind<uint8_t, Floats> bytes;
+    hn::StoreU(hn::DemoteTo(bytes, code), bytes, codes + at);
+  }
+  for (size_t group = 0; group < CodeGroups(dim); ++group) {
+    uint32_t four = 0;
+    std::memcpy(&four, codes + 4 * group, sizeof four);
+    const auto packed = static_cast<uint16_t>((four & 0x0F0F) | (four >> 12 & 0xF0F0));
+    std::memcpy(block + 2 * (group * kBlockRows + slot), &packed, sizeof packed);
+  }
+  return {step, std::sqrt(Total(misses)), std::sqrt(Total(levels))};
+}
+
+// Each lane's two unsigned bytes times its two signed bytes, added. Highway 1.0.3 lacks this.
+HWY_INLINE PairVector MultiplyPairs(PairVector codes, PairVector weights) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return PairVector{_mm512_maddubs_epi16(codes.raw, weights.raw)};
+#elif HWY_TARGET == HWY_AVX2
+  return PairVector{_mm256_maddubs_epi16(codes.raw, weights.raw)};
+#elif HWY_TARGET == HWY_SSE4
+  return PairVector{_mm_maddubs_epi16(codes.raw, weights.raw)};
+#else
+  const hn::RebindToSigned<Pairs> d;
+  const auto both = hn::BitCast(d, weights);
+  const auto low = hn::Mul(hn::And(hn::BitCast(d, codes), hn::Set(d, 0xFF)),
+                           hn::ShiftRight<8>(hn::ShiftLeft<8>(both)));
+  const auto high = hn::Mul(hn::BitCast(d, hn::ShiftRight<8>(codes)), hn::ShiftRight<8>(both));
+  return hn::BitCast(Pairs(), hn::Add(low, high));
+#endif
+}
+
+// Broadcasting 32 bits from memory needs no shuffle, which is why each pair is stored twice.
+HWY_INLINE PairVector BroadcastWeights(uint32_t twice) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(Pairs(), static_cast<uint16_t>(twice));
+#else
+  return hn::BitCast(Pairs(), hn::Set(hn::Repartition<uint32_t, Pairs>(), twice));
+#endif
+}
+
+HWY_INLINE PairVector LowCodes(PairVector packed) {
+  return hn::And(packed, hn::Set(Pairs(), 0x0F0F));
+}
+HWY_INLINE PairVector HighCodes(PairVector packed) { return LowCodes(hn::ShiftRight<4>(packed)); }
+
+// The sums wrap around freely: only the final one has to fit. So there is no widening step, and a
+// multiply and an add do the work of four float FMAs.
+template <size_t kQueries>
+HWY_INLINE void Accumulate(const PairVector* codes, const uint32_t* const* weights, size_t pair,
+                           PairVector* sums) {
+  for (size_t q = 0; q < kQueries; ++q) {
+    const PairVector weight = BroadcastWeights(weights[q][pair]);
+    for (size_t v = 0; v < kBlockVectors; ++v) {
+      PairVector& sum = sums[q * kBlockVectors + v];
+      sum = hn::Add(sum, MultiplyPairs(codes[v], weight));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+      // Fixes the order. GCC would start every product first, and spill the sums to make room.
+      asm volatile("" : "+v"(sum.raw));
+#endif
+    }
+  }
+}
+
+struct Scan {
+  const CodeBlocks& blocks;
+  std::span<const CodeQuery> queries;
+  Candidate* found;
+  size_t first_row = 0;
+};
+
+HWY_INLINE void ListCandidates(const int16_t* sums, size_t query_index, Scan& scan) {
+  const Floats d;
+  const CodeQuery& query = scan.queries[query_index];
+  HWY_ALIGN float bounds[kBlockRows];
+  auto all_below = hn::FirstN(d, hn::Lanes(d));
+  for (size_t i = 0; i < kBlockRows; i += hn::Lanes(d)) {
+    const size_t row = scan.first_row + i;
+    const auto narrow = hn::LoadU(hn::Rebind<int16_t, Floats>(), sums + i);
+    const auto sum = hn::ConvertTo(d, hn::PromoteTo(hn::RebindToSigned<Floats>(), narrow));
+    auto bound = hn::MulAdd(hn::MulAdd(sum, hn::Set(d, query.slope), hn::Set(d, query.intercept)),
+                            hn::Load(d, scan.blocks.steps + row),
+                            hn::Add(hn::Load(d, scan.blocks.errors + row), hn::Set(d, query.base)));
+    if (query.uses_lengths) {
+      const auto length = hn::Load(d, scan.blocks.lengths + row);
+      bound = hn::Mul(length, hn::NegMulAdd(hn::Set(d, query.curvature), length, bound));
+    }
+    hn::Store(bound, d, bounds + i);
+    all_below = hn::And(all_below, hn::Lt(bound, hn::Set(d, query.threshold)));
+  }
+  if (HWY_LIKELY(hn::AllTrue(d, all_below))) return;
+  uint32_t below = 0;
+  for (size_t i = 0; i < kBlockRows; i += hn::Lanes(d)) {
+    uint8_t bits[8] = {};
+    hn::StoreMaskBits(d, hn::Lt(hn::Load(d, bounds + i), hn::Set(d, query.threshold)), bits);
+    below |= static_cast<uint32_t>(bits[0] | bits[1] << 8) << i;
+  }
+  for (uint32_t rest = ~below; rest != 0; rest &= rest - 1) {
+    const int i = std::countr_zero(rest);
+    *scan.found++ = {static_cast<uint32_t>(query_index), static_cast<uint32_t>(scan.first_row + i),
+                     bounds[i]};
+  }
+}
+
+// Scores one block for kQueries queries, from its packed codes or from one code to a byte.
+template <size_t kQueries, bool kPacked>
+HWY_NOINLINE void ScanTile(const uint16_t* block, size_t first_query, Scan& scan) {
+  const Pairs d;
+  PairVector sums[kQueries * kBlockVectors];
+  const uint32_t* weights[kQueries];
+  for (size_t q = 0; q < kQueries; ++q) {
+    const CodeQuery& query = scan.queries[first_query + q];
+    weights[q] = query.weights;
+    for (size_t v = 0; v < kBlockVectors; ++v) {
+      sums[q * kBlockVectors + v] = hn::Set(d, static_cast<uint16_t>(query.start));
+    }
+  }
+  const size_t pairs = 2 * CodeGroups(scan.blocks.dim);
+  for (size_t pair = 0; pair < pairs; pair += kPacked ? 2 : 1, block += kBlockRows) {
+    PairVector codes[kBlockVectors];
+    if constexpr (kPacked) {
+      constexpr size_t kLinesAhead = 48;
+      __builtin_prefetch(block + kLinesAhead * kBlockRows);
+      for (size_t v = 0; v < kBlockVectors; ++v) codes[v] = LowCodes(hn::Load(d, block + v * kPairLanes));
+      Accumulate<kQueries>(codes, weights, pair, sums);
+      for (size_t v = 0; v < kBlockVectors; ++v) codes[v] = HighCodes(hn::Load(d, block + v * kPairLanes));
+      Accumulate<kQueries>(codes, weights, pair + 1, sums);
+    } else {
+      for (size_t v = 0; v < kBlockVectors; ++v) codes[v] = hn::Load(d, block + v * kPairLanes);
+      Accumulate<kQueries>(codes, weights, pair, sums);
+    }
+  }
+  HWY_ALIGN int16_t totals[kQueries * kBlockRows];
+  const hn::RebindToSigned<Pairs> signed_pairs;
+#pragma GCC unroll 32
+  for (size_t i = 0; i < kQueries * kBlockVectors; ++i) {
+    hn::Store(hn::BitCast(signed_pairs, sums[i]), signed_pairs, totals + i * kPairLanes);
+  }
+  for (size_t q = 0; q < kQueries; ++q) ListCandidates(totals + q * kBlockRows, first_query + q, scan);
+}
+
+// Takes queries from `first` up to `end` in tiles of kQueries, then in ever smaller tiles.
+template <size_t kQueries>
+HWY_INLINE void ScanPacked(const uint16_t* block, size_t first, size_t end, Scan& scan) {
+  for (; first + kQueries <= end; first += kQueries) ScanTile<kQueries, true>(block, first, scan);
+  if constexpr (kQueries > 1) ScanPacked<kQueries / 2>(block, first, end, scan);
+}
+
+HWY_INLINE void Unpack(const uint16_t* block, size_t groups, uint16_t* unpacked) {
+  const Pairs d;
+  for (size_t group = 0; group < groups; ++group) {
+    __builtin_prefetch(block + (groups + group) * kBlockRows, 0, 2);
+    for (size_t i = 0; i < kBlockRows; i += kPairLanes) {
+      const PairVector packed = hn::Load(d, block + group * kBlockRows + i);
+      hn::Store(LowCodes(packed), d, unpacked + 2 * group * kBlockRows + i);
+      hn::Store(HighCodes(packed), d, unpacked + (2 * group + 1) * kBlockRows + i);
+    }
+  }
+}
+
+size_t ScanCodes(const CodeBlocks& blocks, size_t first_block, size_t end_block,
+                 std::span<const CodeQuery> queries, uint8_t* scratch, Candidate* found) {
+  // Unpacking a block once pays when several tiles of queries will read it.
+  const size_t tiled = queries.size() < 3 * kQueryTile ? 0 : queries.size() / kQueryTile * kQueryTile;
+  auto* unpacked = reinterpret_cast<uint16_t*>(scratch);
+  Scan scan{blocks, queries, found};
+  for (size_t index = first_block; index < end_block; ++index) {
+    const auto* block =
+        reinterpret_cast<const uint16_t*>(blocks.codes + index * BlockBytes(blocks.dim));
+    scan.first_row = index * kBlockRows;
+    ScanPacked<std::min<size_t>(4, kQueryTile)>(block, tiled, queries.size(), scan);
+    if (tiled > 0) Unpack(block, CodeGroups(blocks.dim), unpacked);
+    for (size_t q = 0; q < tiled; q += kQueryTile) ScanTile<kQueryTile, false>(unpacked, q, scan);
+  }
+  return scan.found - found;
+}
+
+}  // namespace firth::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace firth::simd {
+
+HWY_EXPORT(EncodeRow);
+HWY_EXPORT(ScanCodes);
+
+EncodedRow EncodeRow(const Quantizer& quantizer, const float* row, float scale, size_t slot,
+                     uint8_t* block) {
+  return HWY_DYNAMIC_DISPATCH(EncodeRow)(quantizer, row, scale, slot, block);
+}
+
+size_t ScanCodes(const CodeBlocks& blocks, size_t first_block, size_t end_block,
+                 std::span<const CodeQuery> queries, uint8_t* scratch, Candidate* found) {
+  return HWY_DYNAMIC_DISPATCH(ScanCodes)(blocks, first_block, end_block, queries, scratch, found);
+}
+
+}  // namespace firth::simd
+#endif

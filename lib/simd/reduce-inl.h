@@ -1,0 +1,54 @@
+// The float vector that the kernels share, and sums across its lanes. Included once for each target.
+#if defined(FIRTH_SIMD_REDUCE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef FIRTH_SIMD_REDUCE_INL_H
+#undef FIRTH_SIMD_REDUCE_INL_H
+#else
+#define FIRTH_SIMD_REDUCE_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace firth::simd::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// No wider than the cache line to which Matrix pads its rows.
+using Floats = hn::CappedTag<float, 16>;
+using Vector = hn::Vec<Floats>;
+constexpr size_t kLanes = hn::MaxLanes(Floats());
+
+HWY_INLINE float Total(Vector v) { return hn::GetLane(hn::SumOfLanes(Floats(), v)); }
+
+#if HWY_TARGET != HWY_SCALAR
+template <class D>
+HWY_INLINE auto AddBlocks(D /*d*/, hn::Vec<D> v) {
+  if constexpr (hn::MaxLanes(D()) == 4) {
+    return v;
+  } else {
+    const hn::Half<D> half;
+    return AddBlocks(half, hn::Add(hn::LowerHalf(half, v), hn::UpperHalf(half, v)));
+  }
+}
+#endif
+
+// sums[i] = the sum of the lanes of v[i], for four vectors. Transposing shares the additions.
+HWY_INLINE void StoreFourSums(const Vector* v, float* sums) {
+#if HWY_TARGET == HWY_SCALAR
+  for (size_t i = 0; i < 4; ++i) sums[i] = hn::GetLane(v[i]);
+#else
+  const Floats d;
+  const hn::Repartition<uint64_t, Floats> pairs;
+  const auto ab = hn::BitCast(
+      pairs, hn::Add(hn::InterleaveLower(d, v[0], v[1]), hn::InterleaveUpper(d, v[0], v[1])));
+  const auto cd = hn::BitCast(
+      pairs, hn::Add(hn::InterleaveLower(d, v[2], v[3]), hn::InterleaveUpper(d, v[2], v[3])));
+  const auto blocks = hn::Add(hn::BitCast(d, hn::InterleaveLower(pairs, ab, cd)),
+                              hn::BitCast(d, hn::InterleaveUpper(pairs, ab, cd)));
+  hn::StoreU(AddBlocks(d, blocks), hn::Full128<float>(), sums);
+#endif
+}
+
+}  // namespace firth::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

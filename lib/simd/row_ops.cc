@@ -1,0 +1,245 @@
+#include "lib/simd/row_ops.h"
+
+#include <algorithm>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "lib/simd/row_ops.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include "lib/simd/reduce-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace firth::simd::HWY_NAMESPACE {
+
+// Outputs in a tile: a word and its five negatives. Two inputs by six outputs make twelve sums,
+// which with their operands fill AVX2's sixteen registers.
+constexpr size_t kTile = 6;
+
+// Writes kLeft x kRight products, row by row, and up to three zeros after them.
+template <size_t kLeft, size_t kRight>
+HWY_INLINE void DotTile(const float* const* left, const float* const* right, size_t dim,
+                        float* products) {
+  constexpr size_t kSums = (kLeft * kRight + 3) / 4 * 4;
+  Vector sums[kSums];
+  for (Vector& sum : sums) sum = hn::Zero(Floats());
+  for (size_t at = 0; at < dim; at += kLanes) {
+    Vector x[kLeft];
+    for (size_t i = 0; i < kLeft; ++i) x[i] = hn::Load(Floats(), left[i] + at);
+    for (size_t j = 0; j < kRight; ++j) {
+      Vector y = hn::Load(Floats(), right[j] + at);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+      // Keeps y in a register. GCC would load it again for each product, and loads are the limit.
+      if constexpr (kLeft > 1) asm("" : "+v"(y.raw));
+#endif
+      for (size_t i = 0; i < kLeft; ++i) {
+        sums[i * kRight + j] = hn::MulAdd(x[i], y, sums[i * kRight + j]);
+      }
+    }
+  }
+  for (size_t i = 0; i < kSums; i += 4) StoreFourSums(sums + i, products + i);
+}
+
+template <size_t kRight>
+HWY_INLINE void DotStrip(ConstRows left, const float* const* right, size_t dim, float* products) {
+  size_t i = 0;
+  for (; i + 2 <= left.size(); i += 2) DotTile<2, kRight>(&left[i], right, dim, products + i * kRight);
+  if (i < left.size()) DotTile<1, kRight>(&left[i], right, dim, products + i * kRight);
+}
+
+// Calls Operation::Run<width>(first, args...) for each tile of `count` rows.
+template <class Operation, class... Args>
+HWY_INLINE void ForEachTile(size_t count, const Args&... args) {
+  size_t first = 0;
+  for (; first + kTile <= count; first += kTile) Operation::template Run<kTile>(first, args...);
+  switch (count - first) {
+    case 1: return Operation::template Run<1>(first, args...);
+    case 2: return Operation::template Run<2>(first, args...);
+    case 3: return Operation::template Run<3>(first, args...);
+    case 4: return Operation::template Run<4>(first, args...);
+    case 5: return Operation::template Run<5>(first, args...);
+    default: return;
+  }
+}
+
+struct ProductTile {
+  template <size_t kWidth>
+  static void Run(size_t first, ConstRows left, ConstRows right, size_t dim, float* products) {
+    for (size_t i = 0; i < left.size(); i += 2) {
+      const ConstRows pair = left.subspan(i, std::min<size_t>(2, left.size() - i));
+      float tile[2 * kTile];
+      DotStrip<kWidth>(pair, &right[first], dim, tile);
+      for (size_t j = 0; j < pair.size(); ++j) {
+        std::copy_n(tile + j * kWidth, kWidth, products + (i + j) * right.size() + first);
+      }
+    }
+  }
+};
+
+void DotProducts(ConstRows left, ConstRows right, size_t dim, float* products) {
+  ForEachTile<ProductTile>(right.size(), left, right, dim, products);
+}
+
+// Scores and their signs are laid out tile by tile, and within a tile input by input.
+struct ScoreTile {
+  template <size_t kWidth>
+  static void Run(size_t first, const LogisticStep& step, float* scores, float* signs) {
+    const size_t start = first * step.inputs.size();
+    for (size_t i = 0; i < step.inputs.size(); ++i) {
+      std::memcpy(signs + start + i * kWidth, step.signs + first, kWidth * sizeof(float));
+    }
+    DotStrip<kWidth>(step.inputs, &step.outputs[first], step.dim, scores + start);
+  }
+};
+
+// Turns each score into its coefficient in the update, rate * sign * sigmoid(-sign * score), and
+// returns the loss. With m = sign * score and e = exp(-|m|), a term of the loss is
+// max(-m, 0) + log(1 + e); the factors 1 + e are multiplied so that one logarithm serves many.
+HWY_INLINE float ScoresToCoefficients(size_t count, float rate, const float* signs, float* scores) {
+  constexpr size_t kFactorsPerLog = 64;  // Each is at most 2.
+  const Floats d;
+  const Vector one = hn::Set(d, 1.0F);
+  Vector loss = hn::Zero(d);
+  for (size_t at = 0; at < count;) {
+    Vector product = one;
+    for (const size_t end = std::min(count, at + kFactorsPerLog * kLanes); at < end; at += kLanes) {
+      const auto live = hn::FirstN(d, count - at);
+      const Vector sign = hn::LoadU(d, signs + at);
+      const Vector margin = hn::IfThenElseZero(live, hn::Mul(sign, hn::LoadU(d, scores + at)));
+      const Vector size = hn::Abs(margin);
+      // The cap keeps the coefficients clear of subnormal numbers, which are slow.
+      const Vector e = hn::Exp(d, hn::Neg(hn::Min(size, hn::Set(d, 30.0F))));
+      const Vector sum = hn::Add(one, e);
+      const Vector miss = hn::Div(hn::IfThenElse(hn::Lt(margin, hn::Zero(d)), one, e), sum);
+      hn::StoreU(hn::Mul(miss, hn::Mul(sign, hn::Set(d, rate))), d, scores + at);
+      loss = hn::MulAdd(hn::Set(d, 0.5F), hn::Sub(size, margin), loss);
+      product = hn::Mul(product, hn::IfThenElse(live, sum, one));
+    }
+    loss = hn::Add(loss, hn::Log(d, product));
+  }
+  return Total(loss);
+}
+
+HWY_INLINE void PrefetchForWrite(const float* address) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  asm volatile("prefetchw %0" : : "m"(*address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+// Both gradients in one pass, a vector's width at a time, so each row is read and written once.
+struct UpdateTile {
+  template <size_t kWidth>
+  static void Run(size_t first, const LogisticStep& step, const float* all_coefficients) {
+    const Floats d;
+    const Rows inputs = step.inputs;
+    const ConstRows upcoming = first == 0 ? step.upcoming : ConstRows();
+    const size_t dim = step.dim;
+    float* outputs[kWidth];
+    std::copy_n(&step.outputs[first], kWidth, outputs);
+    for (size_t at = 0; at < dim; at += kLanes) {
+      // Spread over the pass: a burst of prefetches would fill the miss queue and stall.
+      if (at % 16 == 0) {
+        for (const float* row : upcoming) PrefetchForWrite(row + at);
+      }
+      Vector output[kWidth];
+      Vector change[kWidth];
+      for (size_t j = 0; j < kWidth; ++j) {
+        output[j] = hn::Load(d, outputs[j] + at);
+        change[j] = hn::Zero(d);
+      }
+      const float* coefficients = all_coefficients + first * inputs.size();
+      for (float* row : inputs) {
+        const Vector input = hn::Load(d, row + at);
+        Vector moved = input;
+        for (size_t j = 0; j < kWidth; ++j) {
+          const Vector coefficient = hn::Set(d, *coefficients++);
+          moved = hn::MulAdd(coefficient, output[j], moved);
+          change[j] = hn::MulAdd(coefficient, input, change[j]);
+        }
+        hn::Store(moved, d, row + at);
+      }
+      for (size_t j = 0; j < kWidth; ++j) {
+        hn::Store(hn::Add(hn::Load(d, outputs[j] + at), change[j]), d, outputs[j] + at);
+      }
+    }
+  }
+};
+
+float TakeStep(const LogisticStep& step) {
+  float* scores = step.scratch;
+  float* signs = scores + LogisticScratchFloats(step.inputs.size(), step.outputs.size()) / 2;
+  ForEachTile<ScoreTile>(step.outputs.size(), step, scores, signs);
+  const float loss =
+      ScoresToCoefficients(step.inputs.size() * step.outputs.size(), step.rate, signs, scores);
+  ForEachTile<UpdateTile>(step.outputs.size(), step, scores);
+  return loss;
+}
+
+// These two work a cache line at a time, which the padding allows.
+constexpr size_t kLineVectors = 16 / kLanes;
+
+void AverageRows(ConstRows rows, size_t dim, float* mean) {
+  const Floats d;
+  const Vector share = hn::Set(d, 1.0F / static_cast<float>(rows.size()));
+  for (size_t at = 0; at < dim; at += 16) {
+    Vector sums[kLineVectors];
+    for (Vector& sum : sums) sum = hn::Zero(d);
+    for (const float* row : rows) {
+      for (size_t v = 0; v < kLineVectors; ++v) {
+        sums[v] = hn::Add(sums[v], hn::Load(d, row + at + v * kLanes));
+      }
+    }
+    for (size_t v = 0; v < kLineVectors; ++v) {
+      hn::Store(hn::Mul(sums[v], share), d, mean + at + v * kLanes);
+    }
+  }
+}
+
+void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {
+  const Floats d;
+  for (size_t at = 0; at < dim; at += 16) {
+    Vector change[kLineVectors];
+    for (size_t v = 0; v < kLineVectors; ++v) {
+      change[v] = hn::Sub(hn::Load(d, after + at + v * kLanes), hn::Load(d, before + at + v * kLanes));
+    }
+    for (float* row : rows) {
+      for (size_t v = 0; v < kLineVectors; ++v) {
+        float* part = row + at + v * kLanes;
+        hn::Store(hn::Add(hn::Load(d, part), change[v]), d, part);
+      }
+    }
+  }
+}
+
+}  // namespace firth::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace firth::simd {
+
+HWY_EXPORT(DotProducts);
+HWY_EXPORT(AverageRows);
+HWY_EXPORT(AddDifference);
+HWY_EXPORT(TakeStep);
+
+void DotProducts(ConstRows left, ConstRows right, size_t dim, float* products) {
+  HWY_DYNAMIC_DISPATCH(DotProducts)(left, right, dim, products);
+}
+
+void AverageRows(ConstRows rows, size_t dim, float* mean) {
+  HWY_DYNAMIC_DISPATCH(AverageRows)(rows, dim, mean);
+}
+
+void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {
+  HWY_DYNAMIC_DISPATCH(AddDifference)(after, before, dim, rows);
+}
+
+float TakeStep(const LogisticStep& step) { return HWY_DYNAMIC_DISPATCH(TakeStep)(step); }
+
+}  // namespace firth::simd
+#endif

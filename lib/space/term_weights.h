@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cmath>
+
+#include "firth/v1/space.pb.h"
+
+namespace firth {
+
+// Whether a weighting is LocalWeight(count) times a weight for the word, so that it can also be
+// applied to a text that was not in the corpus.
+inline bool IsTermWeighting(v1::Weighting weighting) {
+  return weighting != v1::WEIGHTING_PMI && weighting != v1::WEIGHTING_PPMI &&
+         weighting != v1::WEIGHTING_TSCORE;
+}
+
+inline double LocalWeight(v1::Weighting weighting, double count) {
+  if (weighting == v1::WEIGHTING_NONE || weighting == v1::WEIGHTING_TFIDF) return count;
+  return weighting == v1::WEIGHTING_LOG_TFIDF ? std::log10(1 + count) : std::log(1 + count);
+}
+
+}  // namespace firth

@@ -1,0 +1,113 @@
+#include "lib/store/space_codec.h"
+
+#include <ctime>
+
+namespace firth {
+namespace {
+
+void AddLexicon(const std::string& name, const Lexicon& lexicon, Arrays& arrays) {
+  arrays[name + ".text"] = ViewOf(lexicon.text());
+  arrays[name + ".offsets"] = ViewOf(lexicon.offsets());
+}
+
+bool AreOffsets(const std::vector<uint64_t>& offsets, size_t total) {
+  return !offsets.empty() && std::ranges::is_sorted(offsets) && offsets.back() == total;
+}
+
+Status ReadLexicon(const Database& database, const std::string& name, Lexicon& lexicon) {
+  std::string text;
+  std::vector<uint64_t> offsets;
+  FIRTH_RETURN_IF_ERROR(database.Read(name + ".text", text));
+  FIRTH_RETURN_IF_ERROR(database.Read(name + ".offsets", offsets));
+  if (!AreOffsets(offsets, text.size())) return database.Damaged(name + " has bad offsets");
+  lexicon.Reserve(offsets.size());
+  for (size_t i = 1; i < offsets.size(); ++i) {
+    lexicon.Add(std::string_view(text).substr(offsets[i - 1], offsets[i] - offsets[i - 1]));
+  }
+  return OkStatus();
+}
+
+void AddVectors(const std::string& name, const Vectors& vectors, Arrays& arrays) {
+  const SparseMatrix* sparse = vectors.sparse();
+  if (sparse == nullptr) {
+    arrays[name] = ViewOf(*vectors.dense());
+    return;
+  }
+  arrays[name + ".offsets"] = ViewOf(sparse->offsets);
+  arrays[name + ".cells"] = ViewOf(sparse->cells);
+  arrays[name + ".background"] = ViewOf(std::span(&sparse->background.kind, 1));
+  arrays[name + ".row_terms"] = ViewOf(sparse->background.row_terms);
+  arrays[name + ".column_terms"] = ViewOf(sparse->background.column_terms);
+  arrays[name + ".row_scales"] = ViewOf(sparse->background.row_scales);
+}
+
+Status ReadVectors(const Database& database, const std::string& name, bool is_sparse,
+                   size_t dimension, Vectors& vectors) {
+  if (!is_sparse) return database.Read(name, vectors.storage.emplace<Matrix>());
+  SparseMatrix& sparse = vectors.storage.emplace<SparseMatrix>();
+  sparse.columns = dimension;
+  std::vector<Background::Kind> kind;
+  FIRTH_RETURN_IF_ERROR(database.Read(name + ".offsets", sparse.offsets));
+  FIRTH_RETURN_IF_ERROR(database.Read(name + ".cells", sparse.cells));
+  FIRTH_RETURN_IF_ERROR(database.Read(name + ".background", kind));
+  FIRTH_RETURN_IF_ERROR(database.Read(name + ".row_terms", sparse.background.row_terms));
+  FIRTH_RETURN_IF_ERROR(database.Read(name + ".column_terms", sparse.background.column_terms));
+  FIRTH_RETURN_IF_ERROR(database.Read(name + ".row_scales", sparse.background.row_scales));
+  if (kind.size() != 1 || !AreOffsets(sparse.offsets, sparse.cells.size())) {
+    return database.Damaged(name + " is not a sparse matrix");
+  }
+  sparse.background.kind = kind[0];
+  return OkStatus();
+}
+
+}  // namespace
+
+Status WriteSpace(const fs::path& folder, const Space& space) {
+  v1::SpaceRecord record = space.record;
+  record.set_format_version(kFormatVersion);
+  record.set_words(space.vocabulary.size());
+  record.set_dimension(space.vectors.dimension());
+  record.set_sparse(space.vectors.sparse() != nullptr);
+  record.mutable_created()->set_seconds(std::time(nullptr));
+  const std::string serialized = record.SerializeAsString();
+  Arrays arrays = {{"record", ViewOf(serialized)}, {"counts", ViewOf(space.vocabulary.counts)}};
+  AddLexicon("words", space.vocabulary.words, arrays);
+  AddLexicon("contexts", space.contexts, arrays);
+  AddVectors("vectors", space.vectors, arrays);
+  return WriteDatabase(folder, arrays);
+}
+
+StatusOr<v1::SpaceRecord> ReadRecord(const Database& database) {
+  std::string serialized;
+  FIRTH_RETURN_IF_ERROR(database.Read("record", serialized));
+  v1::SpaceRecord record;
+  if (!record.ParseFromString(serialized)) return database.Damaged("its record does not parse");
+  if (record.format_version() > kFormatVersion) {
+    return Error(StatusCode::kFailedPrecondition,
+                 "this version has format {}, and this firth reads up to {}: upgrade firth",
+                 record.format_version(), kFormatVersion);
+  }
+  return record;
+}
+
+StatusOr<Space> ReadSpace(const Database& database) {
+  Space space;
+  FIRTH_ASSIGN_OR_RETURN(space.record, ReadRecord(database));
+  const v1::SpaceRecord& record = space.record;
+  FIRTH_RETURN_IF_ERROR(RunOnThreads(2, [&](size_t part) {
+    if (part == 0) {
+      return ReadVectors(database, "vectors", record.sparse(), record.dimension(), space.vectors);
+    }
+    FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "words", space.vocabulary.words));
+    FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "contexts", space.contexts));
+    return database.Read("counts", space.vocabulary.counts);
+  }));
+  if (space.vocabulary.size() != record.words() || space.vectors.rows() != record.words() ||
+      space.vocabulary.counts.size() != record.words() ||
+      space.vectors.dimension() != record.dimension()) {
+    return database.Damaged("its arrays do not match its record");
+  }
+  return space;
+}
+
+}  // namespace firth

@@ -1,0 +1,207 @@
+#include "lib/store/store.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include <absl/strings/ascii.h>
+#include <fmt/ranges.h>
+
+#include "lib/store/space_codec.h"
+#include "lib/store/staging.h"
+#include "lib/text/numbers.h"
+#include "lib/text/utf8.h"
+
+namespace firth {
+namespace {
+
+constexpr std::string_view kRollbackFile = "rollback";
+constexpr std::string_view kTombstone = ".deleted";
+
+Status CheckName(std::string_view name) {
+  const auto allowed = [](char c) {
+    return absl::ascii_isalnum(c) || c == '.' || c == '_' || c == '-';
+  };
+  if (!name.empty() && name.size() <= 100 && absl::ascii_isalnum(name[0]) &&
+      std::ranges::all_of(name, allowed)) {
+    return OkStatus();
+  }
+  return Invalid(
+      "{} is not a space name: use up to 100 letters, digits, '.', '_' and '-', starting with a "
+      "letter or digit",
+      Quoted(name));
+}
+
+struct Listing {
+  std::vector<uint32_t> versions;
+  uint32_t highest_ever = 0;
+};
+
+StatusOr<Listing> ListVersions(const fs::path& folder) {
+  Listing listing;
+  std::error_code error;
+  for (const fs::path& entry : fs::directory_iterator(folder, error)) {
+    const auto number = ParseNumber<uint32_t>(entry.stem().native());
+    if (!number || *number == 0) continue;
+    if (!entry.has_extension()) listing.versions.push_back(*number);
+    listing.highest_ever = std::max(listing.highest_ever, *number);
+  }
+  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory) {
+    return SystemError("cannot list " + folder.string(), error.value());
+  }
+  std::ranges::sort(listing.versions);
+  return listing;
+}
+
+}  // namespace
+
+StatusOr<SpaceRef> SpaceRef::Parse(std::string_view text) {
+  const size_t at = text.find('@');
+  SpaceRef ref{std::string(text.substr(0, at))};
+  FIRTH_RETURN_IF_ERROR(CheckName(ref.name));
+  if (at == std::string_view::npos) return ref;
+  ref.version = ParseNumber<uint32_t>(text.substr(at + 1)).value_or(0);
+  if (ref.version > 0) return ref;
+  return Invalid("{} has no version number after the @: write it like {}@1", Quoted(text), ref.name);
+}
+
+std::string SpaceRef::ToString() const {
+  return version == 0 ? name : fmt::format("{}@{}", name, version);
+}
+
+fs::path Store::FolderOf(const SpaceRef& ref) const {
+  return root_ / ref.name / std::to_string(ref.version);
+}
+
+fs::path Store::DerivedFolder(const SpaceRef& ref, std::string_view kind) const {
+  return FolderOf(ref).replace_extension(kind);
+}
+
+StatusOr<std::vector<std::string>> Store::Names() const {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const fs::path& entry : fs::directory_iterator(root_, error)) {
+    if (!CheckName(entry.filename().native()).ok()) continue;
+    const StatusOr<Listing> listing = ListVersions(entry);
+    if (!listing.ok() || !listing->versions.empty()) names.push_back(entry.filename());
+  }
+  if (error) return SystemError("cannot open the store " + root_.string(), error.value());
+  std::ranges::sort(names);
+  return names;
+}
+
+StatusOr<History> Store::HistoryOf(const std::string& name) const {
+  FIRTH_RETURN_IF_ERROR(CheckName(name));
+  FIRTH_ASSIGN_OR_RETURN(const Listing listing, ListVersions(root_ / name));
+  if (listing.versions.empty()) {
+    FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> names, Names());
+    if (names.empty()) return Error(StatusCode::kNotFound, "no space '{}': the store is empty", name);
+    return Error(StatusCode::kNotFound, "no space '{}': the store has {:.300}", name,
+                 fmt::to_string(fmt::join(names, ", ")));
+  }
+  History history{listing.versions, listing.versions.back()};
+  // A rollback names the newest version that it knew of, so a later one overrides it by existing.
+  if (std::ifstream rollback(root_ / name / kRollbackFile); rollback) {
+    uint32_t chosen = 0;
+    uint32_t newest_then = 0;
+    uint64_t check = 0;
+    if (!(rollback >> chosen >> newest_then >> check) || check != uint64_t{chosen} + newest_then) {
+      return Error(StatusCode::kDataLoss, "{} is damaged: remove it and roll back again",
+                   (root_ / name / kRollbackFile).string());
+    }
+    if (history.current <= newest_then) history.current = chosen;
+  }
+  return history;
+}
+
+StatusOr<SpaceRef> Store::Resolve(const SpaceRef& ref) const {
+  FIRTH_ASSIGN_OR_RETURN(const History history, HistoryOf(ref.name));
+  if (ref.version == 0) return SpaceRef{ref.name, history.current};
+  if (std::ranges::binary_search(history.versions, ref.version)) return ref;
+  return Error(StatusCode::kNotFound, "no version {} of '{}': it has {:.300}", ref.version, ref.name,
+               fmt::to_string(fmt::join(history.versions, ", ")));
+}
+
+StatusOr<v1::SpaceRecord> Store::Describe(const SpaceRef& ref) const {
+  FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
+  return ReadRecord(database);
+}
+
+StatusOr<Space> Store::Load(const SpaceRef& ref) const {
+  FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
+  return ReadSpace(database);
+}
+
+Status Store::CheckWritable(const std::string& name) const {
+  FIRTH_RETURN_IF_ERROR(CheckName(name));
+  std::error_code error;
+  fs::create_directories(root_, error);
+  if (error) return SystemError("cannot make the store " + root_.string(), error.value());
+  FIRTH_RETURN_IF_ERROR(File::Scratch(root_).status());
+  return fs::exists(root_ / name, error) ? File::Scratch(root_ / name).status() : OkStatus();
+}
+
+StatusOr<SpaceRef> Store::Publish(const std::string& name, const Space& space) const {
+  FIRTH_RETURN_IF_ERROR(CheckWritable(name));
+  FIRTH_ASSIGN_OR_RETURN(Staging staging, Staging::Create(root_));
+  FIRTH_RETURN_IF_ERROR(WriteSpace(staging.path(), space));
+  std::error_code error;
+  fs::create_directory(root_ / name, error);
+  if (error) return SystemError("cannot make " + (root_ / name).string(), error.value());
+  FIRTH_RETURN_IF_ERROR(SyncPath(root_));
+  FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / name));
+  FIRTH_ASSIGN_OR_RETURN(const Listing listing, ListVersions(root_ / name));
+  const SpaceRef ref{name, listing.highest_ever + 1};
+  FIRTH_RETURN_IF_ERROR(staging.MoveTo(FolderOf(ref)));
+  return ref;
+}
+
+StatusOr<SpaceRef> Store::RollBack(const SpaceRef& ref) const {
+  FIRTH_ASSIGN_OR_RETURN(SpaceRef target, Resolve(ref));
+  FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / ref.name));
+  FIRTH_ASSIGN_OR_RETURN(const History history, HistoryOf(ref.name));
+  if (ref.version == 0) {
+    const auto current = std::ranges::lower_bound(history.versions, history.current);
+    if (current == history.versions.begin()) {
+      return Error(StatusCode::kFailedPrecondition, "{} has no earlier version", target.ToString());
+    }
+    target.version = *std::prev(current);
+  }
+  FIRTH_RETURN_IF_ERROR(Describe(target).status());
+  const uint64_t newest = history.versions.back();
+  const fs::path file = root_ / ref.name / kRollbackFile;
+  FIRTH_RETURN_IF_ERROR(
+      ReplaceFile(file, fmt::format("{} {} {}\n", target.version, newest, target.version + newest)));
+  FIRTH_RETURN_IF_ERROR(SyncPath(file));
+  FIRTH_RETURN_IF_ERROR(SyncPath(root_ / ref.name));
+  return target;
+}
+
+Status Store::Delete(const std::string& name, const std::vector<uint32_t>& versions) const {
+  FIRTH_RETURN_IF_ERROR(HistoryOf(name).status());
+  FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / name));
+  FIRTH_ASSIGN_OR_RETURN(const History history, HistoryOf(name));
+  for (const uint32_t version : versions) FIRTH_RETURN_IF_ERROR(Resolve({name, version}).status());
+  std::vector<uint32_t> order = versions;
+  const auto current = std::ranges::partition(order, [&](uint32_t v) { return v != history.current; });
+  if (!current.empty() && order.size() < history.versions.size()) {
+    return Error(StatusCode::kFailedPrecondition,
+                 "{}@{} is current: roll back to another version first", name, history.current);
+  }
+  for (const uint32_t version : order) {
+    // One rename hides the version. Its emptied folder keeps the number from being used again.
+    const fs::path tombstone = DerivedFolder({name, version}, kTombstone);
+    if (rename(FolderOf({name, version}).c_str(), tombstone.c_str()) != 0) {
+      return SystemError(fmt::format("cannot delete {}@{}", name, version));
+    }
+    FIRTH_RETURN_IF_ERROR(SyncPath(root_ / name));
+    for (const fs::path& file : fs::directory_iterator(tombstone)) fs::remove_all(file);
+    for (const fs::path& entry : fs::directory_iterator(root_ / name)) {
+      if (entry.stem() == tombstone.stem() && entry != tombstone) fs::remove_all(entry);
+    }
+  }
+  return OkStatus();
+}
+
+}  // namespace firth
