@@ -1,0 +1,5 @@
+firth_library(corpus corpus PUBLIC firth_space PRIVATE simdjson::simdjson)
+firth_library(epochs epochs PUBLIC firth_corpus firth_store)
+firth_library(predict predict PUBLIC firth_epochs)
+firth_library(count count PUBLIC firth_epochs PRIVATE firth_linalg)
+firth_library(pipeline pipeline PUBLIC firth_predict firth_count)

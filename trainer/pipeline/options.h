@@ -1,0 +1,12 @@
+#pragma once
+
+#include "firth/v1/space.pb.h"
+#include "lib/base/status.h"
+
+namespace firth {
+
+// Adds the model's defaults to what the user gave, so that exactly the options that apply are set.
+// An option that is out of range, or that means nothing beside the others, is an error.
+StatusOr<v1::TrainingOptions> CompleteOptions(const v1::TrainingOptions& given);
+
+}  // namespace firth

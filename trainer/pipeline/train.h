@@ -1,0 +1,14 @@
+#pragma once
+
+#include "lib/space/space.h"
+#include "trainer/corpus/text_chunks.h"
+#include "trainer/corpus/workshop.h"
+
+namespace firth {
+
+// Runs the stages of a model in order. `options` come from CompleteOptions. For a table of counts,
+// `source` has its one path.
+StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
+                      const Workshop& workshop);
+
+}  // namespace firth

@@ -1,0 +1,138 @@
+#include "trainer/predict/predict.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "lib/base/machine.h"
+#include "trainer/epochs/epochs.h"
+#include "trainer/predict/objective.h"
+
+namespace firth {
+namespace {
+
+// A word is kept with probability sqrt(t / f) + t / f, as the word2vec tool does it; the paper's
+// eq. 5 has only the first term. The result is that probability times 2^32, less 1.
+std::vector<uint32_t> KeepThresholds(const Vocabulary& vocabulary, double sample) {
+  const double threshold = sample * vocabulary.total();
+  std::vector<uint32_t> thresholds;
+  for (const uint64_t count : vocabulary.counts) {
+    const double ratio = sample > 0 && count > 0 ? threshold / count : 1;
+    thresholds.push_back(std::min(1.0, std::sqrt(ratio) + ratio) * UINT32_MAX);
+  }
+  return thresholds;
+}
+
+// One thread's state: slides a window over blocks of the corpus.
+class alignas(128) WindowTrainer {
+ public:
+  WindowTrainer(const v1::TrainingOptions& options, std::span<const uint32_t> keep, Matrix& inputs,
+                std::unique_ptr<Objective> objective)
+      : options_(options),
+        keep_(keep),
+        inputs_(inputs),
+        objective_(std::move(objective)),
+        hidden_(2, inputs.columns()),
+        window_(2 * options.window() + 1) {}
+
+  StatusOr<TaskResult> Train(const TokenStream& stream, uint64_t first, uint64_t end, Task& task) {
+    words_.resize(end - first);
+    FIRTH_RETURN_IF_ERROR(stream.Read(first, words_));
+    TaskResult result{.units = words_.size()};
+    Subsample(task.random);
+    objective_->Prepare(words_, task.random);
+    // The rate falls in a straight line over the run.
+    const double first_rate = options_.learning_rate() * (1 - task.progress_before);
+    const double fall = options_.learning_rate() * (task.progress_after - task.progress_before) /
+                        std::max<size_t>(1, words_.size());
+    const size_t reach = options_.window();
+    size_t start = 0;
+    for (const size_t stop : document_ends_) {
+      for (size_t center = start; center < stop; ++center) {
+        // A random radius weighs near words more than far ones.
+        const size_t radius = 1 + task.random.Below(reach);
+        size_t size = 0;
+        for (size_t i = center - std::min(radius, center - start); i < std::min(stop, center + radius + 1); ++i) {
+          window_[size] = inputs_.data(words_[i]);
+          size += i != center;
+        }
+        if (size == 0) continue;
+        const float* upcoming = inputs_.data(words_[std::min(center + reach + 2, words_.size() - 1)]);
+        Step(center, std::span(window_).first(size), first_rate - fall * center, upcoming, result);
+      }
+      start = stop;
+    }
+    return result;
+  }
+
+ private:
+  void Subsample(Random& random) {
+    document_ends_.clear();
+    size_t kept = 0;
+    for (const WordId word : words_) {
+      if (word == kEndOfDocument) {
+        document_ends_.push_back(kept);
+      } else {
+        words_[kept] = word;
+        kept += static_cast<uint32_t>(random.Next()) <= keep_[word];
+      }
+    }
+    words_.resize(kept);
+    document_ends_.push_back(kept);
+  }
+
+  void Step(size_t center, simd::Rows context, float rate, const float* upcoming, TaskResult& result) {
+    if (options_.model() == v1::MODEL_SKIPGRAM) {
+      result.loss += objective_->Step(center, context, rate, upcoming);
+      result.terms += context.size();
+      return;
+    }
+    // As in word2vec, each word of the window takes the whole of the mean's step.
+    float* mean = hidden_.data(0);
+    simd::AverageRows(context, inputs_.columns(), mean);
+    std::copy_n(mean, hidden_.stride(), hidden_.data(1));
+    result.loss += objective_->Step(center, {&mean, 1}, rate, upcoming);
+    result.terms += 1;
+    simd::AddDifference(mean, hidden_.data(1), inputs_.columns(), context);
+  }
+
+  const v1::TrainingOptions& options_;
+  std::span<const uint32_t> keep_;
+  Matrix& inputs_;
+  std::unique_ptr<Objective> objective_;
+  Matrix hidden_;
+  std::vector<float*> window_;
+  std::vector<WordId> words_;
+  std::vector<size_t> document_ends_;
+};
+
+}  // namespace
+
+Status TrainPredictive(const Corpus& corpus, const Workshop& workshop, Space& space) {
+  const v1::TrainingOptions& options = space.record.options();
+  const size_t words = corpus.vocabulary.size();
+  FIRTH_RETURN_IF_ERROR(CheckMemory(2.0 * words * options.dim() * sizeof(float), "training"));
+  Matrix inputs(words, options.dim());
+  Matrix outputs(words, options.dim());
+  Randomize(inputs, 2.0F / options.dim(), options.seed(), workshop.threads);
+  const std::vector<uint32_t> keep = KeepThresholds(corpus.vocabulary, options.sample());
+  const auto objective = MakeObjective(options, corpus.vocabulary.counts, outputs);
+  std::deque<WindowTrainer> trainers;
+  for (size_t i = 0; i < workshop.threads; ++i) {
+    trainers.emplace_back(options, keep, inputs, objective->ForAnotherThread());
+  }
+
+  // Blocks ignore lines, so one long line spreads over every thread.
+  const uint64_t size = corpus.stream.size();
+  const uint64_t block = options.objective() == v1::OBJECTIVE_SOFTMAX ? 1024 : std::clamp<uint64_t>(size / 256, 1024, 16384);
+  const EpochPlan plan{options.epochs(), CeilDiv(size, block), options.seed(), size, "tokens"};
+  FIRTH_ASSIGN_OR_RETURN(const std::vector<double> losses, RunEpochs(plan, workshop, [&](Task& task) {
+    const uint64_t first = task.part * block;
+    return trainers[task.thread].Train(corpus.stream, first, std::min(size, first + block), task);
+  }));
+  space.record.mutable_epoch_losses()->Assign(losses.begin(), losses.end());
+  space.vectors.storage = std::move(inputs);
+  return OkStatus();
+}
+
+}  // namespace firth
