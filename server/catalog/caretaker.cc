@@ -1,0 +1,75 @@
+#include "server/catalog/caretaker.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "server/catalog/stored_neighbors.h"
+
+namespace firth {
+
+Caretaker::Caretaker(Catalog& catalog, CaretakerOptions options, Log& log, std::function<void()> refreshed)
+    : catalog_(catalog), options_(options), log_(log) {
+  follower_ = std::jthread([this, refreshed = std::move(refreshed)] {
+    Repeat([&] {
+      catalog_.Refresh();
+      refreshed();
+    });
+  });
+  builder_ = std::jthread([this] { Repeat([this] { BuildApproximateIndexes(); }); });
+  precomputer_ = std::jthread([this] {
+    setpriority(PRIO_PROCESS, gettid(), 19);
+    Repeat([this] {
+      for (const Catalog::Handle& snapshot : catalog_.Current()) Precompute(snapshot);
+    });
+  });
+}
+
+Caretaker::~Caretaker() { stop_.Notify(); }
+
+void Caretaker::Repeat(const std::function<void()>& work) {
+  while (!stop_.WaitForNotificationWithTimeout(absl::Seconds(options_.poll_seconds))) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      log_.Error("background work failed", {{"reason", error.what()}});
+    }
+  }
+}
+
+bool Caretaker::Abandoned(const Catalog::Handle& snapshot) const {
+  return stop_.HasBeenNotified() || catalog_.Find({snapshot->ref.name}) != snapshot;
+}
+
+void Caretaker::BuildApproximateIndexes() {
+  for (const Catalog::Handle& snapshot : catalog_.Current()) {
+    if (!snapshot->wants_approximate || snapshot->approximate != nullptr) continue;
+    auto index = ListIndex::Build(snapshot->index, 1, [&] { return Abandoned(snapshot); });
+    if (!index.ok()) continue;
+    snapshot->approximate_owner = *std::move(index);
+    snapshot->approximate = snapshot->approximate_owner.get();
+    log_.Info("approximate index ready", {{"space", snapshot->ref.ToString()}});
+  }
+}
+
+void Caretaker::Precompute(const Catalog::Handle& snapshot) {
+  const Store& store = catalog_.store();
+  const size_t wanted = std::min(options_.precompute_words, snapshot->table.capacity());
+  // Another process may have computed more. A damaged table was logged at the load.
+  RestoreNeighbors(store, *snapshot).IgnoreError();
+  if (snapshot->table.FilledPrefix() >= wanted) return;
+  // Of the replicas that can share their work, one does it.
+  const bool writable = access((store.root() / snapshot->ref.name).c_str(), W_OK) == 0;
+  const StatusOr<File> lock = File::Open(store.FolderOf(snapshot->ref), O_RDONLY);
+  if (writable && (!lock.ok() || !lock->TryLock())) return;
+
+  // A turn lasts a minute, so that other spaces get theirs and a restart loses little.
+  const absl::Time end = absl::Now() + absl::Minutes(1);
+  ComputeNeighbors(*snapshot, wanted, 1, [&](size_t) { return !Abandoned(snapshot) && absl::Now() < end; });
+  const Status saved = writable ? SaveNeighbors(store, *snapshot) : OkStatus();
+  log_.Info("neighbors computed", {{"space", snapshot->ref.ToString()},
+                                   {"words", std::to_string(snapshot->table.FilledPrefix())},
+                                   {"saved", !writable ? "no: the store is read-only" : saved.ok() ? "yes" : MessageOf(saved)}});
+}
+
+}  // namespace firth

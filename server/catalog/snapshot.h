@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "lib/store/store.h"
+#include "server/catalog/speller.h"
+#include "server/index/exact_index.h"
+#include "server/index/list_index.h"
+#include "server/index/neighbor_table.h"
+
+namespace firth {
+
+// One loaded version with its indexes. A call holds one from start to end, and its answers never
+// change: the mutable members are thread-safe caches.
+struct Snapshot {
+  // Without a budget, the neighbour table gets an eighth of the vectors' size, and at least 32 MB.
+  Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> table_bytes, size_t threads);
+
+  const Scorer& scorer() const { return index.scorer(); }
+  const Lexicon& words() const { return space->vocabulary.words; }
+
+  const SpaceRef ref;
+  const std::shared_ptr<const Space> space;
+  const ExactIndex index;
+  const Speller speller;
+  mutable NeighborTable table;
+
+  // Built in the background once a caller has asked for a recall; null until then.
+  mutable std::atomic<bool> wants_approximate = false;
+  mutable std::atomic<const ListIndex*> approximate = nullptr;
+  mutable std::unique_ptr<ListIndex> approximate_owner;
+};
+
+}  // namespace firth

@@ -1,0 +1,134 @@
+#include "server/host/host.h"
+
+#include <grpcpp/grpcpp.h>
+
+#include "lib/simd/vector_ops.h"
+#include "lib/text/small_files.h"
+#include "server/query/limits.h"
+
+namespace firth {
+namespace {
+
+// Nothing for a listener that is off.
+StatusOr<std::optional<Address>> CheckedAddress(const std::string& text, const HostOptions& options) {
+  if (text.empty()) return std::optional<Address>();
+  FIRTH_ASSIGN_OR_RETURN(const Address address, Address::Parse(text));
+  const bool guarded = !options.tls.certificate.empty() && (!options.tls.client_ca.empty() || !options.token_file.empty());
+  if (IsLoopback(address.host) || guarded || options.insecure) return std::optional(address);
+  return Invalid(
+      "{} is beyond loopback: give --tls-cert and --tls-key with --token-file or --tls-client-ca, or "
+      "pass --insecure if the network is trusted",
+      address.ToString());
+}
+
+StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFrom(const TlsFiles& tls) {
+  if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options(tls.client_ca.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                                                                  : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  auto& pair = options.pem_key_cert_pairs.emplace_back();
+  FIRTH_ASSIGN_OR_RETURN(pair.cert_chain, ReadText(tls.certificate));
+  FIRTH_ASSIGN_OR_RETURN(pair.private_key, ReadText(tls.key));
+  FIRTH_ASSIGN_OR_RETURN(options.pem_root_certs, ReadText(tls.client_ca));
+  return grpc::SslServerCredentials(options);
+}
+
+}  // namespace
+
+Host::Host(const Store& store, HostOptions options, Log& log)
+    : options_(std::move(options)),
+      log_(log),
+      catalog_(store, options_.catalog, log),
+      engine_(catalog_, options_.catalog.threads),
+      service_(Service::Create(engine_, options_.service, log)) {}
+
+StatusOr<std::unique_ptr<Host>> Host::Start(const Store& store, HostOptions options, Log& log) {
+  const TlsFiles tls = options.tls;
+  if (tls.certificate.empty() != tls.key.empty() || (!tls.client_ca.empty() && tls.key.empty())) {
+    return Invalid("TLS needs both --tls-cert and --tls-key");
+  }
+  FIRTH_ASSIGN_OR_RETURN(const auto address, CheckedAddress(options.listen, options));
+  FIRTH_ASSIGN_OR_RETURN(const auto metrics, CheckedAddress(options.metrics, options));
+  if (!options.token_file.empty()) {
+    FIRTH_ASSIGN_OR_RETURN(options.service.tokens, Tokens::Read(options.token_file));
+  }
+  const bool open = options.token_file.empty() && tls.client_ca.empty();
+  options.catalog.serving = address.has_value();
+  FIRTH_RETURN_IF_ERROR(store.Names().status());
+
+  std::unique_ptr<Host> host(new Host(store, std::move(options), log));
+  if (address) host->catalog_.Refresh();
+  FIRTH_RETURN_IF_ERROR(host->StartGrpc(address));
+  if (!address) return host;
+  if (metrics) {
+    FIRTH_ASSIGN_OR_RETURN(host->metrics_, HttpListener::Start(*metrics, tls, open, 4, std::bind_front(&Host::AnswerOperator, host.get())));
+  }
+  host->caretaker_.emplace(host->catalog_, host->options_.caretaker, log, [self = host.get()] { self->UpdateHealth(); });
+  log.Info("listening", {{"address", host->address()}, {"metrics", host->metrics_address()},
+                         {"threads", std::to_string(host->options_.catalog.threads)}, {"instructions", simd::TargetName()}});
+  return host;
+}
+
+Status Host::StartGrpc(const std::optional<Address>& address) {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::ServerBuilder builder;
+  builder.RegisterService(service_->grpc_service());
+  builder.SetMaxReceiveMessageSize(limits::kRequestBytes);
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 4096);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, static_cast<int>(1000 * options_.connection_age_seconds));
+  int port = 0;
+  if (address) {
+    FIRTH_ASSIGN_OR_RETURN(const auto credentials, CredentialsFrom(options_.tls));
+    builder.AddListeningPort(address->ToString(), credentials, &port);
+  }
+  server_ = builder.BuildAndStart();
+  if (!server_) {
+    return Error(StatusCode::kUnavailable, "cannot listen on {}: is it in use{}?", options_.listen,
+                 options_.tls.key.empty() ? "" : ", or are the TLS files not a PEM certificate and its key");
+  }
+  if (address) address_ = Address{address->host, port}.ToString();
+  UpdateHealth();
+  return OkStatus();
+}
+
+void Host::UpdateHealth() {
+  for (const char* service : {"", "firth.v1.EmbeddingService"}) {
+    server_->GetHealthCheckService()->SetServingStatus(service, !catalog_.Current().empty());
+  }
+}
+
+void Host::AnnounceShutdown() {
+  leaving_ = true;
+  server_->GetHealthCheckService()->Shutdown();
+}
+
+HttpReply Host::AnswerOperator(const HttpRequest& request) const {
+  if (request.path == "/healthz") {
+    const bool serving = !leaving_ && !catalog_.Current().empty();
+    return {serving ? 200 : 503, serving ? "SERVING\n" : "NOT_SERVING\n", "text/plain"};
+  }
+  if (request.path != "/metrics") return ErrorReply(absl::NotFoundError("there is no such page"));
+  if (!options_.service.tokens.Accept(request.authorization)) {
+    return ErrorReply(absl::UnauthenticatedError("a valid bearer token is needed"));
+  }
+  return {200, service_->RenderMetrics(), "text/plain; version=0.0.4"};
+}
+
+std::shared_ptr<grpc::Channel> Host::InProcessChannel() const {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  return server_->InProcessChannel(arguments);
+}
+
+Host::~Host() {
+  if (!server_) return;
+  AnnounceShutdown();
+  server_->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(std::lround(1000 * options_.drain_seconds)));
+  server_->Wait();
+  caretaker_.reset();
+  metrics_.reset();
+  log_.Info("stopped");
+}
+
+}  // namespace firth

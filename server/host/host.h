@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "server/catalog/caretaker.h"
+#include "server/http/listener.h"
+#include "server/rpc/service.h"
+
+namespace grpc {
+class Channel;
+class Server;
+}  // namespace grpc
+
+namespace firth {
+
+struct HostOptions {
+  // HOST:PORT of each listener, or empty for none. Without `listen`, the host serves one command in
+  // its own process: it loads on demand and does no background work.
+  std::string listen;
+  std::string metrics;
+
+  TlsFiles tls;
+  std::string token_file;
+  bool insecure = false;  // Allows listening beyond loopback without TLS and credentials.
+
+  CatalogOptions catalog;
+  CaretakerOptions caretaker;
+  ServiceOptions service;
+  double drain_seconds = 20;
+  double connection_age_seconds = 300;  // Then clients reconnect, and so find new replicas.
+};
+
+// A running server: the catalog, the service and their listeners.
+class Host {
+ public:
+  // Returns once every space is loaded and the listeners are open.
+  static StatusOr<std::unique_ptr<Host>> Start(const Store& store, HostOptions options, Log& log);
+
+  // Stops listening and lets calls finish, for up to drain_seconds.
+  ~Host();
+
+  // Makes health checks fail from now on, while calls still succeed.
+  void AnnounceShutdown();
+
+  std::shared_ptr<grpc::Channel> InProcessChannel() const;
+  // With the ports that were chosen; empty for a listener that is off.
+  const std::string& address() const { return address_; }
+  std::string metrics_address() const { return metrics_ ? metrics_->address().ToString() : ""; }
+
+ private:
+  Host(const Store& store, HostOptions options, Log& log);
+
+  Status StartGrpc(const std::optional<Address>& address);
+  void UpdateHealth();
+  HttpReply AnswerOperator(const HttpRequest& request) const;
+
+  const HostOptions options_;
+  Log& log_;
+  Catalog catalog_;
+  Engine engine_;
+  std::unique_ptr<Service> service_;
+  std::unique_ptr<grpc::Server> server_;
+  std::string address_;
+  std::atomic<bool> leaving_ = false;
+  std::unique_ptr<HttpListener> metrics_;
+  std::optional<Caretaker> caretaker_;
+};
+
+}  // namespace firth

@@ -1,0 +1,123 @@
+// The calls that show what the store and a space hold.
+#include <algorithm>
+
+#include "lib/text/numbers.h"
+#include "lib/text/utf8.h"
+#include "server/query/answers.h"
+#include "server/query/limits.h"
+#include "server/query/words.h"
+
+namespace firth {
+namespace {
+
+// Loads nothing. A loaded version is the one that answers calls, even if the store has moved on.
+Status DescribeVersion(Catalog& catalog, SpaceRef ref, v1::DescribeSpaceResponse& response) {
+  const Catalog::Handle loaded = catalog.Find(ref);
+  FIRTH_ASSIGN_OR_RETURN(ref, loaded ? loaded->ref : catalog.Resolve(ref));
+  SetVersion(ref, *response.mutable_space());
+  if (const StatusOr<History> history = catalog.store().HistoryOf(ref.name); history.ok()) {
+    response.mutable_versions()->Assign(history->versions.begin(), history->versions.end());
+  }
+  const StatusOr<v1::SpaceRecord> record = loaded ? loaded->space->record : catalog.store().Describe(ref);
+  if (record.ok()) *response.mutable_record() = *record;
+  return catalog.ForCallers(ref, record.status());
+}
+
+std::vector<Hit> StrongestContexts(std::span<const float> values, size_t count) {
+  std::vector<Hit> cells;
+  for (WordId column = 0; column < values.size(); ++column) {
+    if (values[column] != 0) cells.push_back({column, values[column]});
+  }
+  count = std::min(count, cells.size());
+  std::ranges::partial_sort(cells, cells.begin() + count, {}, [](const Hit& hit) { return std::pair(-hit.score, hit.row); });
+  cells.resize(count);
+  return cells;
+}
+
+}  // namespace
+
+Status Respond(Call& call, const v1::ListSpacesRequest& /*request*/, v1::ListSpacesResponse& response) {
+  FIRTH_RETURN_IF_ERROR(call.Require(Lane::kSearch));
+  FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> names, call.catalog().Names());
+  for (const std::string& name : names) {
+    v1::DescribeSpaceResponse& space = *response.add_spaces();
+    space.mutable_space()->set_name(name);
+    if (const Status status = DescribeVersion(call.catalog(), {name}, space); !status.ok()) SetError(status, *space.mutable_error());
+  }
+  return OkStatus();
+}
+
+Status Respond(Call& call, const v1::DescribeSpaceRequest& request, v1::DescribeSpaceResponse& response) {
+  FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, SpaceRef::Parse(request.space()));
+  FIRTH_RETURN_IF_ERROR(call.Require(Lane::kSearch));
+  return DescribeVersion(call.catalog(), ref, response);
+}
+
+Status Respond(Call& call, const v1::ListWordsRequest& request, v1::ListWordsResponse& response) {
+  FIRTH_ASSIGN_OR_RETURN(SpaceRef ref, SpaceRef::Parse(request.space()));
+  size_t next = 0;
+  if (const std::string_view token = request.page_token(); !token.empty()) {
+    const size_t colon = token.find(':');
+    const auto version = ParseNumber<uint32_t>(token.substr(0, colon));
+    const auto index = ParseNumber<size_t>(token.substr(colon + 1));
+    if (colon == token.npos || !version || !index || (ref.version != 0 && ref.version != *version)) {
+      return Invalid("{} is not a page token of {}", Quoted(token), ref.ToString());
+    }
+    ref.version = *version;
+    next = *index;
+  }
+  const size_t page_size = request.page_size() == 0 ? 100 : request.page_size();
+  FIRTH_RETURN_IF_ERROR(limits::Check("page_size", page_size, limits::kPageWords));
+  FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a prefix", request.prefix().size(), limits::kWordBytes));
+  FIRTH_RETURN_IF_ERROR(call.Open(ref.ToString(), *response.mutable_space()));
+  const Vocabulary& vocabulary = call.snapshot().space->vocabulary;
+  FIRTH_RETURN_IF_ERROR(call.Spend(300.0 * page_size + (request.prefix().empty() ? 0 : 10.0 * vocabulary.size())));
+  const std::string normalized = Normalize(request.prefix());
+  for (; next < vocabulary.size(); ++next) {
+    const std::string_view word = vocabulary.words[next];
+    if (!word.starts_with(request.prefix()) && !word.starts_with(normalized)) continue;
+    if (static_cast<size_t>(response.words_size()) == page_size) {
+      response.set_next_page_token(fmt::format("{}:{}", response.space().version(), next));
+      break;
+    }
+    v1::WordEntry& entry = *response.add_words();
+    entry.mutable_word()->assign(word);
+    entry.set_count(vocabulary.counts[next]);
+    entry.set_index(next);
+  }
+  return OkStatus();
+}
+
+Status Respond(Call& call, const v1::GetVectorsRequest& request, v1::GetVectorsResponse& response) {
+  FIRTH_RETURN_IF_ERROR(limits::Check("the words of a batch", request.words_size(), limits::kBatchItems));
+  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
+  const Space& space = *call.snapshot().space;
+  const size_t words = request.words_size();
+  const size_t dimension = space.vectors.dimension();
+  if (request.contexts() > 0 && space.contexts.size() != dimension) {
+    return Invalid("the dimensions of {} have no names", call.snapshot().ref.ToString());
+  }
+  FIRTH_RETURN_IF_ERROR(request.contexts() > 0
+                            ? limits::Check("the contexts of a reply", words * std::min<size_t>(request.contexts(), dimension), limits::kResults)
+                            : limits::Check("the values of a reply", words * dimension, limits::kValues));
+  FIRTH_RETURN_IF_ERROR(call.Spend(words * (2000.0 + dimension)));
+  for (const std::string& word : request.words()) {
+    v1::WordVector& result = *response.add_results();
+    const StatusOr<Term> term = ResolveWord(call, word, v1::METRIC_DOT, *result.mutable_match());
+    FIRTH_RETURN_IF_ERROR(call.Spend(0));
+    if (!term.ok()) {
+      SetError(term.status(), *result.mutable_error());
+      continue;
+    }
+    if (const std::optional<WordId> row = term->row) result.set_count(space.vocabulary.counts[*row]);
+    const std::vector<float> values = call.scorer().VectorOf(*term).values;
+    if (request.contexts() > 0) {
+      AddScoredWords(space.contexts, StrongestContexts(values, request.contexts()), *result.mutable_contexts());
+    } else {
+      result.mutable_vector()->mutable_values()->Assign(values.begin(), values.end());
+    }
+  }
+  return OkStatus();
+}
+
+}  // namespace firth

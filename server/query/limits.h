@@ -1,0 +1,30 @@
+// What one call may ask for. Past a limit it gets INVALID_ARGUMENT before any work is done.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "lib/base/status.h"
+
+namespace firth::limits {
+
+constexpr size_t kRequestBytes = size_t{32} << 20;
+// Escaping bytes that are not UTF-8 can make a stored word four times as long as it was.
+constexpr size_t kWordBytes = 4000;
+constexpr size_t kNeighbors = 10'000;
+constexpr size_t kBatchItems = 10'000;
+constexpr size_t kResults = 1'000'000;  // Neighbours or scores in one reply.
+constexpr size_t kValues = 16'000'000;  // Vector components in one reply.
+constexpr size_t kSetWords = 10'000;
+constexpr size_t kFilterWords = 1'000'000;
+constexpr size_t kTerms = 1000;
+constexpr size_t kPageWords = 100'000;
+constexpr size_t kClusters = 10'000;
+constexpr size_t kClusteredValues = 1'000'000'000;  // Words times dimensions.
+constexpr size_t kProjectedWords = 5000;
+
+inline Status Check(std::string_view what, size_t value, size_t limit) {
+  return value <= limit ? OkStatus() : Invalid("{}: {} is over the limit of {}", what, value, limit);
+}
+
+}  // namespace firth::limits

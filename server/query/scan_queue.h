@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <span>
+#include <thread>
+#include <vector>
+
+#include "lib/base/status.h"
+#include "server/index/exact_index.h"
+
+namespace firth {
+
+// Runs scans on a fixed set of threads. A free thread takes whatever is waiting, from every caller
+// in turn, as one pass over the vectors: nothing waits for company, and a large batch cannot hold
+// up a lone query for more than a pass.
+class ScanQueue {
+ public:
+  explicit ScanQueue(size_t threads);
+  ~ScanQueue();
+
+  // Blocks until the queries are answered. Once `abandoned`, those not yet begun are dropped.
+  StatusOr<std::vector<Answer>> Search(const ExactIndex& index, std::span<const Query* const> queries,
+                                       const std::function<bool()>& abandoned);
+
+  size_t threads() const { return workers_.size(); }
+  uint64_t passes() const { return passes_; }
+
+ private:
+  struct Job {
+    const ExactIndex& index;
+    std::span<const Query* const> queries;
+    const std::function<bool()>& abandoned;
+    std::vector<Answer> answers;
+    Status status;
+    size_t taken = 0;
+    size_t running = 0;
+    std::condition_variable finished;
+
+    bool done() const { return taken == queries.size() && running == 0; }
+  };
+  struct Item {
+    Job* job;
+    size_t query;
+  };
+
+  std::vector<Item> TakePass();
+  void Work();
+
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::list<Job*> waiting_;
+  bool stopping_ = false;
+  std::atomic<uint64_t> passes_ = 0;
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace firth

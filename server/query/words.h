@@ -1,0 +1,39 @@
+// From what a caller typed to the terms of a query.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/query/call.h"
+
+namespace firth {
+
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+using Matches = google::protobuf::RepeatedPtrField<v1::Match>;
+
+// The request's metric, or else the space's.
+StatusOr<v1::Metric> MetricFor(const Call& call, v1::Metric requested);
+
+// As typed; else as the space's tokenizer would write it; else normalised and in lower case.
+std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed);
+
+// NOT_FOUND with close spellings for an unknown word. Under cosine, a zero vector is an error too.
+StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metric, v1::Match& match);
+
+// As ResolveWord, but a set that is empty or has an unknown word is INVALID_ARGUMENT.
+StatusOr<std::vector<Term>> ResolveSet(Call& call, const Strings& words, v1::Metric metric, Matches& matches);
+
+// The score of a term's vector against a probe.
+double ScoreTerm(const Scorer& scorer, const Probe& probe, const Term& term, v1::Metric metric);
+
+// Under cosine, divides the term's weight by its length.
+void WeighAsUnit(const Scorer& scorer, v1::Metric metric, Term& term);
+
+// An error if the sum of a query's terms is not finite or, under cosine, zero.
+Status CheckDirection(const Probe& probe, v1::Metric metric);
+
+void AddScoredWords(const Lexicon& names, std::span<const Hit> hits,
+                    google::protobuf::RepeatedPtrField<v1::ScoredWord>& scored);
+
+}  // namespace firth
