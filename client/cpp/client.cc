@@ -1,0 +1,89 @@
+#include "firth/client.h"
+
+#include <algorithm>
+
+#include <absl/strings/str_cat.h>
+
+namespace firth {
+
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& target, const ClientOptions& options) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetLoadBalancingPolicyName("round_robin");
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, options.own_connection);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, 32 << 20);
+  if (options.attempts > 1) {
+    arguments.SetServiceConfigJSON(absl::StrCat(
+        R"({"methodConfig": [{"name": [{"service": "firth.v1.EmbeddingService"}], "retryPolicy": {
+              "initialBackoff": "0.1s", "maxBackoff": "1s", "backoffMultiplier": 2,
+              "retryableStatusCodes": ["UNAVAILABLE"], "maxAttempts": )",
+        std::min(options.attempts, 5), "}}]}"));
+  } else {
+    arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  }
+  const bool tls = options.tls || !options.trusted_certificates.empty() || !options.certificate.empty();
+  return grpc::CreateCustomChannel(
+      target,
+      tls ? grpc::SslCredentials({options.trusted_certificates, options.key, options.certificate})
+          : grpc::InsecureChannelCredentials(),
+      arguments);
+}
+
+Client::Client(std::shared_ptr<grpc::Channel> channel, ClientOptions options)
+    : channel_(std::move(channel)), stub_(v1::EmbeddingService::NewStub(channel_)), options_(std::move(options)) {}
+
+void Client::Prepare(grpc::ClientContext& context) const {
+  if (options_.timeout) context.set_deadline(std::chrono::system_clock::now() + *options_.timeout);
+  if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
+}
+
+absl::StatusOr<v1::SimilarityResponse> Client::Similarity(const std::string& space, const std::string& a,
+                                                          const std::string& b) const {
+  v1::SimilarityRequest request;
+  request.set_space(space);
+  request.set_a(a);
+  request.set_b(b);
+  return Call(&Stub::Similarity, request);
+}
+
+absl::StatusOr<v1::NeighborsResponse> Client::Neighbors(const std::string& space, const std::string& word,
+                                                        uint32_t k) const {
+  v1::NeighborsRequest request;
+  request.set_space(space);
+  request.set_word(word);
+  request.set_k(k);
+  return Call(&Stub::Neighbors, request);
+}
+
+absl::StatusOr<v1::AnalogyResponse> Client::Analogy(const std::string& space, const std::string& a,
+                                                    const std::string& b, const std::string& c,
+                                                    uint32_t k) const {
+  v1::AnalogyRequest request;
+  request.set_space(space);
+  request.set_a(a);
+  request.set_b(b);
+  request.set_c(c);
+  request.set_k(k);
+  return Call(&Stub::Analogy, request);
+}
+
+absl::StatusOr<std::vector<float>> Client::Vector(const std::string& space, const std::string& word) const {
+  v1::GetVectorsRequest request;
+  request.set_space(space);
+  request.add_words(word);
+  const auto response = Call(&Stub::GetVectors, request);
+  if (!response.ok()) return response.status();
+  const v1::WordVector& result = response->results(0);
+  if (result.has_error()) return StatusOf(result.error());
+  return std::vector<float>(result.vector().values().begin(), result.vector().values().end());
+}
+
+absl::Status StatusOf(const v1::ItemError& error) {
+  return {static_cast<absl::StatusCode>(error.code()), error.message()};
+}
+
+std::string Pinned(const v1::SpaceVersion& version) { return absl::StrCat(version.name(), "@", version.version()); }
+
+}  // namespace firth
