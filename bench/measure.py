@@ -1,11 +1,13 @@
 """Times whole processes and keeps the results of a benchmark."""
 
+import argparse
 import json
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,7 +47,9 @@ def run(steps: Sequence[Step]) -> Cost:
             )
             seconds += time.perf_counter() - start
             if done.returncode != 0:
-                sys.exit(f"{step.command[0]} failed:\n{done.stderr[-2000:].decode(errors='replace')}")
+                sys.exit(
+                    f"{step.command[0]} failed:\n{done.stderr[-2000:].decode(errors='replace')}"
+                )
             peak_mb = max(peak_mb, int(usage.read()) * 1024 / 1e6)
     return Cost(seconds, peak_mb)
 
@@ -73,3 +77,35 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
 
 def verdict(ratio: float, target: float) -> str:
     return f"{ratio:.2f}x (target {target:g}x: {'met' if ratio >= target else 'MISSED'})"
+
+
+def parser_for(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--firth", type=Path, default=Path("build/firth"))
+    return parser
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    http: str
+    pid: int
+
+    def memory_mb(self, field: str = "VmHWM") -> float:
+        """The peak of resident memory, or with "VmRSS" its size now."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
+
+
+@contextmanager
+def serving(firth: Path, store: Path, *flags: object, core: int | None = None) -> Iterator[Server]:
+    """A server on loopback, held to one `core` if that is given."""
+    pinned = [] if core is None else ["taskset", "-c", core]
+    command = [*pinned, firth, "serve", "--store", store, "--listen", ":0", "--http", ":0", *flags]
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as process:
+        try:
+            events = map(json.loads, process.stderr or [])
+            event = next(event for event in events if event["event"] == "listening")
+            yield Server(event["address"], event["http"], process.pid)
+        finally:
+            process.kill()

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from gensim.models import KeyedVectors
 
-from measure import Record, Step, append_record, print_table, read_records, run, verdict
+from measure import Record, Step, append_record, parser_for, print_table, read_records, run, verdict
 
 
 @dataclass(frozen=True)
@@ -143,10 +143,9 @@ def report(records: list[Record]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("corpus", type=Path, help="prepared text, not compressed")
     parser.add_argument("--eval", type=Path, required=True, help="folder of evaluation sets")
-    parser.add_argument("--firth", type=Path, default=Path("build/firth"))
     parser.add_argument("--pword2vec", type=Path, help="the pWord2Vec executable")
     parser.add_argument("--stanford", type=Path, help="folder of Stanford GloVe's four programs")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))

@@ -14,3 +14,9 @@ add_library(firth_grpc STATIC firth/v1/service.grpc.pb.cc)
 target_link_libraries(firth_grpc PUBLIC firth_proto PkgConfig::grpc)
 # The stubs are thousands of template instances that only forward a call.
 target_compile_options(firth_grpc PRIVATE -O1)
+
+# The Python client carries the descriptors, so that it installs without protoc. A test says when
+# they are out of date.
+add_custom_target(python_descriptors
+  COMMAND ${PROTOC} -I . --include_imports -o ../client/python/firth/service.binpb firth/v1/service.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

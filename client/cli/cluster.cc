@@ -15,7 +15,8 @@ Status ClusterCommand(CLI::App& app, Parse parse) {
   return parse([&] {
     FIRTH_RETURN_IF_ERROR(words.Fill(request));
     return session.Show(&Stub::Cluster, request, [](const v1::ClusterResponse& response) {
-      for (int i = 0; i < response.words_size(); ++i) fmt::print("{}\t{}\n", response.words(i), response.clusters(i));
+      for (int i = 0; i < response.words_size(); ++i)
+        fmt::print("{}\t{}\n", response.words(i), response.clusters(i));
     });
   });
 }

@@ -18,11 +18,14 @@ using google::protobuf::FieldDescriptor;
 template <typename T>
 T NumberFor(const std::string& flag, const std::string& text) {
   if (const std::optional<T> number = ParseNumber<T>(text)) return *number;
-  const std::string wanted = std::is_integral_v<T> ? fmt::format("a whole number from 0 to {}", std::numeric_limits<T>::max()) : "a number";
+  const std::string wanted = std::is_integral_v<T> ? fmt::format("a whole number from 0 to {}",
+                                                                 std::numeric_limits<T>::max())
+                                                   : "a number";
   throw CLI::ValidationError(flag, fmt::format("expected {}, found {}", wanted, Quoted(text)));
 }
 
-void SetField(google::protobuf::Message& message, const FieldDescriptor* field, const std::string& flag, const std::string& text) {
+void SetField(google::protobuf::Message& message, const FieldDescriptor* field,
+              const std::string& flag, const std::string& text) {
   const auto* reflection = message.GetReflection();
   switch (field->cpp_type()) {
     case FieldDescriptor::CPPTYPE_UINT32:
@@ -40,7 +43,17 @@ void SetField(google::protobuf::Message& message, const FieldDescriptor* field, 
 
 }  // namespace
 
-void Introduce(CLI::App& app, const std::string& name, const std::string& summary, const std::string& example) {
+void Inspect(Command command,
+             absl::FunctionRef<void(const std::string& name, const CLI::App&)> visit) {
+  CLI::App app;
+  command(app, [&](absl::FunctionRef<Status()>) {
+    visit(app.get_name().substr(app.get_name().find(' ') + 1), app);
+    return OkStatus();
+  }).IgnoreError();
+}
+
+void Introduce(CLI::App& app, const std::string& name, const std::string& summary,
+               const std::string& example) {
   app.name("firth " + name)->description(summary)->footer("Example:\n  " + example);
 }
 
@@ -49,22 +62,34 @@ Reporter& Console() {
   return reporter;
 }
 
+Reporter& Silence() {
+  static std::ostream nowhere(nullptr);
+  static Reporter reporter(nowhere, false);
+  return reporter;
+}
+
 StoreFlag::StoreFlag(CLI::App& app) {
-  app.add_option("--store", root_, "The folder of spaces")->envname("FIRTH_STORE")->type_name("DIR")->capture_default_str();
+  app.add_option("--store", root_, "The folder of spaces")
+      ->envname("FIRTH_STORE")
+      ->type_name("DIR")
+      ->capture_default_str();
 }
 
 void AddThreadsFlag(CLI::App& app, size_t& threads) {
   threads = AvailableCores();
-  app.add_option("--threads", threads, "By default, every core that the process may use")->check(CLI::Range(1, 1024).description(""));
+  app.add_option("--threads", threads, "By default, every core that the process may use")
+      ->check(CLI::Range(1, 1024).description(""));
 }
 
-CLI::Option* AddChoice(CLI::App& app, const std::string& flag, const std::map<std::string, int>& names,
-                       std::function<void(int)> set, const std::string& help) {
+CLI::Option* AddChoice(CLI::App& app, const std::string& flag,
+                       const std::map<std::string, int>& names, std::function<void(int)> set,
+                       const std::string& help) {
   std::string listed;
   for (const auto& [name, number] : names) listed += (listed.empty() ? "" : "|") + name;
   const auto choose = [=, set = std::move(set)](const std::string& text) {
     const auto found = names.find(Normalize(text));
-    if (found == names.end()) throw CLI::ValidationError(flag, fmt::format("expected {}, found {}", listed, Quoted(text)));
+    if (found == names.end())
+      throw CLI::ValidationError(flag, fmt::format("expected {}, found {}", listed, Quoted(text)));
     set(found->second);
   };
   return app.add_option_function<std::string>(flag, choose, help)->type_name(listed);
@@ -76,26 +101,35 @@ CLI::Option* AddField(CLI::App& app, google::protobuf::Message& message, const s
   const auto* reflection = message.GetReflection();
   if (flag.empty()) flag = FlagOf(descriptor);
   if (descriptor->cpp_type() == FieldDescriptor::CPPTYPE_ENUM) {
-    return AddChoice(app, flag, ValuesByName(descriptor->enum_type()),
-                     [=, &message](int number) { reflection->SetEnumValue(&message, descriptor, number); }, help);
+    return AddChoice(
+        app, flag, ValuesByName(descriptor->enum_type()),
+        [=, &message](int number) { reflection->SetEnumValue(&message, descriptor, number); },
+        help);
   }
   if (descriptor->cpp_type() == FieldDescriptor::CPPTYPE_BOOL) {
-    return app.add_flag_function(flag, [=, &message](int64_t on) { reflection->SetBool(&message, descriptor, on > 0); }, help);
+    return app.add_flag_function(
+        flag, [=, &message](int64_t on) { reflection->SetBool(&message, descriptor, on > 0); },
+        help);
   }
-  CLI::Option* option = app.add_option(flag, [=, &message](const CLI::results_t& texts) {
-    for (const std::string& text : texts) SetField(message, descriptor, flag, text);
-    return true;
-  }, help);
+  CLI::Option* option = app.add_option(
+      flag,
+      [=, &message](const CLI::results_t& texts) {
+        for (const std::string& text : texts) SetField(message, descriptor, flag, text);
+        return true;
+      },
+      help);
   if (descriptor->is_repeated()) {
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     if (option->get_positional()) option->expected(1, -1)->allow_extra_args();
   }
   const bool text = descriptor->cpp_type() == FieldDescriptor::CPPTYPE_STRING;
-  return option->type_name(text ? "TEXT" : descriptor->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE ? "X" : "N");
+  return option->type_name(text                                                        ? "TEXT"
+                           : descriptor->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE ? "X"
+                                                                                       : "N");
 }
 
-CLI::Option* AddArgument(CLI::App& app, google::protobuf::Message& message, const std::string& field,
-                         const std::string& help) {
+CLI::Option* AddArgument(CLI::App& app, google::protobuf::Message& message,
+                         const std::string& field, const std::string& help) {
   return AddField(app, message, field, help, absl::AsciiStrToUpper(field))->required();
 }
 

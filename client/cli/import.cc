@@ -1,12 +1,15 @@
-#include "client/cli/publish.h"
 #include "lib/formats/import.h"
+#include "client/cli/publish.h"
 
 namespace firth::cli {
 
 Status ImportCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "import", "Publish a word2vec or GloVe file as a space", "firth import glove.6B.300d.txt.gz --name glove");
+  Introduce(app, "import", "Publish a word2vec, GloVe or fastText file as a space",
+            "firth import glove.6B.300d.txt.gz --name glove");
   std::string file;
-  app.add_option("FILE", file, "Plain or compressed, or - for standard input; its content tells its format")->required();
+  app.add_option("FILE", file,
+                 "Plain or compressed, or - for standard input; its content tells its format")
+      ->required();
   const PublishFlags target(app);
   v1::SpaceRecord record;
   AddField(app, record, "metric", "What queries use unless they name another [cosine]");

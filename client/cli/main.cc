@@ -11,40 +11,38 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kMisuse = 2;
 
-using Command = Status (*)(CLI::App&, Parse);
-#define FIRTH_LIST_COMMAND(Name) Name##Command,
-constexpr std::array kCommands = {FIRTH_FOR_EACH_COMMAND(FIRTH_LIST_COMMAND)};
-#undef FIRTH_LIST_COMMAND
-
-// Shows `visit` the command's name and flags without running it.
-void Inspect(Command command, absl::FunctionRef<void(const std::string& name, const CLI::App&)> visit) {
-  CLI::App app;
-  command(app, [&](absl::FunctionRef<Status()>) {
-    visit(app.get_name().substr(app.get_name().find(' ') + 1), app);
-    return OkStatus();
-  }).IgnoreError();
-}
-
 std::string Usage() {
-  std::string usage = "firth trains word embeddings and answers queries about them.\n\nUsage: firth COMMAND [OPTIONS]\n\n";
+  std::string usage =
+      "firth trains word embeddings and answers queries about them.\n\nUsage: firth COMMAND "
+      "[OPTIONS]\n\n";
   for (const Command command : kCommands) {
     Inspect(command, [&](const std::string& name, const CLI::App& app) {
-      usage += fmt::format("  {:<16}{}\n", name, app.get_description().substr(0, app.get_description().find('\n')));
+      usage += fmt::format("  {:<17}{}\n", name,
+                           app.get_description().substr(0, app.get_description().find('\n')));
     });
   }
-  return usage + "\nEach command has a --help. Example:\n  firth train corpus.txt --name news && firth neighbors news river\n";
+  return usage +
+         "\nEach command has a --help. Example:\n  firth train corpus.txt --name news && firth "
+         "neighbors news river\n";
 }
 
 int Run(Command command, std::vector<std::string> arguments) {
   CLI::App app;
-  std::ranges::reverse(arguments);  // As CLI11 takes them.
   try {
     const Status status = command(app, [&](absl::FunctionRef<Status()> work) {
+      for (std::string& argument : arguments) {
+        // The word2vec tool's long flags have one dash.
+        if (command == Word2VecCommand && argument.starts_with('-') &&
+            app.get_option_no_throw('-' + argument))
+          argument.insert(argument.begin(), '-');
+      }
+      std::ranges::reverse(arguments);  // As CLI11 takes them.
       app.parse(arguments);
       return work();
     });
     if (status.ok() && std::fflush(stdout) == 0) return 0;
-    Console().Note("firth: " + MessageOf(status.ok() ? SystemError("cannot write the results") : status));
+    Console().Note("firth: " +
+                   MessageOf(status.ok() ? SystemError("cannot write the results") : status));
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help();
     return 0;
@@ -58,10 +56,12 @@ int Run(Command command, std::vector<std::string> arguments) {
 int Main(std::vector<std::string> arguments) {
   // --store may come before the command, as in an alias.
   size_t at = 0;
-  while (at < arguments.size() && arguments[at].starts_with("--store")) at += arguments[at] == "--store" ? 2 : 1;
+  while (at < arguments.size() && arguments[at].starts_with("--store"))
+    at += arguments[at] == "--store" ? 2 : 1;
   const std::string wanted = at < arguments.size() ? arguments[at] : "";
   if (wanted == "--version") return std::puts("firth " FIRTH_VERSION) < 0;
-  if (wanted == "--help" || wanted == "-h" || wanted == "help") return std::fputs(Usage().c_str(), stdout) < 0;
+  if (wanted == "--help" || wanted == "-h" || wanted == "help")
+    return std::fputs(Usage().c_str(), stdout) < 0;
   for (const Command command : kCommands) {
     bool chosen = false;
     Inspect(command, [&](const std::string& name, const CLI::App&) { chosen = name == wanted; });
@@ -69,7 +69,9 @@ int Main(std::vector<std::string> arguments) {
     arguments.erase(arguments.begin() + at);
     return Run(command, std::move(arguments));
   }
-  Console().Note(wanted.empty() ? Usage() : fmt::format("firth: there is no command {}\nSee 'firth --help'.", Quoted(wanted)));
+  Console().Note(wanted.empty() ? Usage()
+                                : fmt::format("firth: there is no command {}\nSee 'firth --help'.",
+                                              Quoted(wanted)));
   return kMisuse;
 }
 

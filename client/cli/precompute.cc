@@ -5,7 +5,8 @@
 namespace firth::cli {
 
 Status PrecomputeCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "precompute", "Store every word's exact neighbours, for servers to look up", "firth precompute news");
+  Introduce(app, "precompute", "Store every word's exact neighbours, for servers to look up",
+            "firth precompute news");
   std::string name;
   app.add_option("SPACE", name, kSpaceHelp)->required();
   size_t words = kMaxWords;

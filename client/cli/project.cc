@@ -6,7 +6,8 @@ namespace firth::cli {
 namespace {
 
 void AddProjectionFlags(CLI::App& app, v1::ProjectRequest& request) {
-  AddField(app, request, "projection", "MDS keeps large distances and t-SNE neighbourhoods [mds]", "--method");
+  AddField(app, request, "projection", "MDS keeps large distances and t-SNE neighbourhoods [mds]",
+           "--method");
   AddField(app, request, "perplexity", "For t-SNE, about how many neighbours a word attends to");
   AddField(app, request, "metric", kMetricHelp);
 }
@@ -14,7 +15,8 @@ void AddProjectionFlags(CLI::App& app, v1::ProjectRequest& request) {
 }  // namespace
 
 Status ProjectCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "project", "Print each word's place on a plane", "firth project news --most-frequent 500 --method tsne");
+  Introduce(app, "project", "Print each word's place on a plane",
+            "firth project news --most-frequent 500 --method tsne");
   v1::ProjectRequest request;
   AddArgument(app, request, "space", kSpaceHelp);
   WordsFlags words(app);
@@ -23,7 +25,8 @@ Status ProjectCommand(CLI::App& app, Parse parse) {
   return parse([&] {
     FIRTH_RETURN_IF_ERROR(words.Fill(request));
     return session.Show(&Stub::Project, request, [](const v1::ProjectResponse& response) {
-      for (const v1::Point& point : response.points()) fmt::print("{}\t{:.6f}\t{:.6f}\n", point.word(), point.x(), point.y());
+      for (const v1::Point& point : response.points())
+        fmt::print("{}\t{:.6f}\t{:.6f}\n", point.word(), point.x(), point.y());
     });
   });
 }
@@ -36,7 +39,8 @@ Status PlotCommand(CLI::App& app, Parse parse) {
   WordsFlags words(app);
   AddProjectionFlags(app, request);
   v1::ClusterRequest clustering;
-  AddField(app, clustering, "clusters", "How many groups to colour [from the number of words]", "-k,--clusters");
+  AddField(app, clustering, "clusters", "How many groups to colour [from the number of words]",
+           "-k,--clusters");
   std::string file = "-";
   app.add_option("-o,--output", file, "[standard output]")->type_name("FILE");
   Session session(app);
@@ -47,7 +51,9 @@ Status PlotCommand(CLI::App& app, Parse parse) {
     FIRTH_ASSIGN_OR_RETURN(const auto map, session.Call(&Stub::Project, request));
     clustering.set_space(Pinned(map.space()));
     clustering.set_metric(request.metric());
-    if (clustering.clusters() == 0) clustering.set_clusters(std::clamp<int>(std::lround(std::sqrt(map.points_size() / 2.5)), 1, 8));
+    if (clustering.clusters() == 0)
+      clustering.set_clusters(
+          std::clamp<int>(std::lround(std::sqrt(map.points_size() / 2.5)), 1, 8));
     FIRTH_ASSIGN_OR_RETURN(const auto groups, session.Call(&Stub::Cluster, clustering));
     return ReplaceFile(file, DrawMap(map, groups));
   });

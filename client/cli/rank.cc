@@ -3,7 +3,8 @@
 namespace firth::cli {
 
 Status RankCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "rank", "Print the place of B among the neighbours of A", "firth rank news river lake");
+  Introduce(app, "rank", "Print the place of B among the neighbours of A",
+            "firth rank news river lake");
   v1::RankRequest request;
   AddArgument(app, request, "space", kSpaceHelp);
   AddArgument(app, request, "a", "The word whose neighbours are ranked");
@@ -11,7 +12,9 @@ Status RankCommand(CLI::App& app, Parse parse) {
   AddField(app, request, "metric", kMetricHelp);
   Session session(app);
   return parse([&] {
-    return session.Show(&Stub::Rank, request, [](const v1::RankResponse& response) { fmt::print("{}\n", response.rank()); });
+    return session.Show(&Stub::Rank, request, [](const v1::RankResponse& response) {
+      fmt::print("{}\n", response.rank());
+    });
   });
 }
 

@@ -31,6 +31,7 @@ class Session {
     if constexpr (requires { response->matches(); }) {
       for (const v1::Match& match : response->matches()) Mention(match);
     }
+    if constexpr (requires { response->coverage(); }) Mention(response->coverage());
     return response;
   }
 
@@ -44,7 +45,10 @@ class Session {
 
   // Says so if a word was not found as typed.
   static void Mention(const v1::Match& match);
-  static void PrintJson(const google::protobuf::Message& message) { fmt::print("{}\n", ToJson(message)); }
+  static void Mention(const v1::Coverage& coverage);
+  static void PrintJson(const google::protobuf::Message& message) {
+    fmt::print("{}\n", ToJson(message));
+  }
 
   bool json = false;
   std::string server;
@@ -67,6 +71,14 @@ class Session {
 // WORD<tab>SCORE lines.
 void PrintScoredWords(const google::protobuf::RepeatedPtrField<v1::ScoredWord>& words);
 
+// `text` with spaces for its tabs and line breaks, so that it stays one cell of one line.
+std::string AsCell(std::string text);
+
+using Texts = google::protobuf::RepeatedPtrField<std::string>;
+
+// Adds each line of `file` that is not blank, if a file is named.
+Status AddLines(const std::string& file, Texts& texts);
+
 // Flags that choose words: arguments, a file, or the start of the vocabulary.
 class WordsFlags {
  public:
@@ -75,15 +87,12 @@ class WordsFlags {
 
   template <typename Request>
   Status Fill(Request& request) {
-    FIRTH_RETURN_IF_ERROR(AddLines(file_, list_));
+    FIRTH_RETURN_IF_ERROR(AddLines(file_, *list_.mutable_words()));
     if (list_.words_size() > 0 || !file_.empty()) *request.mutable_words() = list_;
     request.set_most_frequent(most_frequent_);
     file_.clear();
     return OkStatus();
   }
-
-  // Adds each line of `file`, if one is named.
-  static Status AddLines(const std::string& file, v1::WordList& list);
 
  private:
   v1::WordList list_;

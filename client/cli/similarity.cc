@@ -12,7 +12,8 @@ void AddWordsOf(const std::string& text, google::protobuf::RepeatedPtrField<std:
 }  // namespace
 
 Status SimilarityCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "similarity", "Print the score of two words, or of two sets", "firth similarity news river stream");
+  Introduce(app, "similarity", "Print the score of two words, or of two sets",
+            "firth similarity news river stream");
   v1::SimilarityRequest request;
   AddArgument(app, request, "space", kSpaceHelp);
   AddArgument(app, request, "a", "A word");

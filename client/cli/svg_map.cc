@@ -14,19 +14,22 @@ namespace firth::cli {
 namespace {
 
 constexpr double kFontSize = 14;
-constexpr std::array kColors = {"#1f6fb2", "#c9571a", "#22855a", "#9a4fb0", "#b3324b", "#7a6418", "#11818f", "#5b6470"};
+constexpr std::array kColors = {"#1f6fb2", "#c9571a", "#22855a", "#9a4fb0",
+                                "#b3324b", "#7a6418", "#11818f", "#5b6470"};
 
 // XML has no way at all to write most control characters, U+FFFE or U+FFFF.
 std::string XmlText(std::string word) {
   std::ranges::replace_if(word, [](unsigned char c) { return c < ' '; }, '?');
-  return absl::StrReplaceAll(word, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\uFFFE", "?"}, {"\uFFFF", "?"}});
+  return absl::StrReplaceAll(
+      word, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\uFFFE", "?"}, {"\uFFFF", "?"}});
 }
 
 struct Box {
   double left, top, width, height;
 
   double Overlap(const Box& other) const {
-    const double across = std::min(left + width, other.left + other.width) - std::max(left, other.left);
+    const double across =
+        std::min(left + width, other.left + other.width) - std::max(left, other.left);
     const double down = std::min(top + height, other.top + other.height) - std::max(top, other.top);
     return std::max(0.0, across) * std::max(0.0, down);
   }
@@ -39,7 +42,8 @@ Box PlaceLabel(const Box& dot, const std::string& word, const std::vector<Box>& 
   std::vector<Box> places;
   for (const double rise : {0.0, -0.6, 0.6, -1.2, 1.2}) {
     for (const double left : {dot.left + dot.width + 2, dot.left - width - 2}) {
-      places.push_back({left, dot.top + dot.height / 2 + (rise - 0.5) * kFontSize, width, kFontSize});
+      places.push_back(
+          {left, dot.top + dot.height / 2 + (rise - 0.5) * kFontSize, width, kFontSize});
     }
   }
   return std::ranges::min(places, {}, [&](const Box& place) {
@@ -59,20 +63,26 @@ std::string DrawMap(const v1::ProjectResponse& map, const v1::ClusterResponse& g
   const double side = std::max(700.0, 70 * std::sqrt(points.size()));
   const double scale = side / std::max({east.x() - west.x(), north.y() - south.y(), 1e-300});
   std::vector<Box> drawn;
-  for (const v1::Point& point : points) drawn.push_back({(point.x() - west.x()) * scale - 4, (north.y() - point.y()) * scale - 4, 8, 8});
+  for (const v1::Point& point : points)
+    drawn.push_back(
+        {(point.x() - west.x()) * scale - 4, (north.y() - point.y()) * scale - 4, 8, 8});
   std::string body;
   for (int i = 0; i < points.size(); ++i) {
     const Box dot = drawn[i];
     const Box label = drawn.emplace_back(PlaceLabel(dot, points[i].word(), drawn));
     const bool before = label.left < dot.left;
     body += fmt::format(
-        R"(<g fill="{}"><circle cx="{:.1f}" cy="{:.1f}" r="4"/><text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text></g>)" "\n",
-        kColors[groups.clusters(i) % kColors.size()], dot.left + 4, dot.top + 4, label.left + (before ? label.width : 0),
-        label.top + 0.8 * kFontSize, before ? "end" : "start", XmlText(points[i].word()));
+        R"(<g fill="{}"><circle cx="{:.1f}" cy="{:.1f}" r="4"/><text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text></g>)"
+        "\n",
+        kColors[groups.clusters(i) % kColors.size()], dot.left + 4, dot.top + 4,
+        label.left + (before ? label.width : 0), label.top + 0.8 * kFontSize,
+        before ? "end" : "start", XmlText(points[i].word()));
   }
   constexpr double kMargin = 24;
   Box frame{HUGE_VAL, HUGE_VAL, 0, 0};
-  for (const Box& box : drawn) frame = {std::min(frame.left, box.left - kMargin), std::min(frame.top, box.top - kMargin), 0, 0};
+  for (const Box& box : drawn)
+    frame = {std::min(frame.left, box.left - kMargin), std::min(frame.top, box.top - kMargin), 0,
+             0};
   for (const Box& box : drawn) {
     frame.width = std::max(frame.width, box.left + box.width + kMargin - frame.left);
     frame.height = std::max(frame.height, box.top + box.height + kMargin - frame.top);
@@ -83,7 +93,8 @@ std::string DrawMap(const v1::ProjectResponse& map, const v1::ClusterResponse& g
 <rect x="{0:.0f}" y="{1:.0f}" width="100%" height="100%" fill="white"/>
 {7}</svg>
 )",
-      frame.left, frame.top, frame.width, frame.height, kFontSize, XmlText(map.space().name()), map.space().version(), body);
+      frame.left, frame.top, frame.width, frame.height, kFontSize, XmlText(map.space().name()),
+      map.space().version(), body);
 }
 
 }  // namespace firth::cli

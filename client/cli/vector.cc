@@ -3,11 +3,14 @@
 namespace firth::cli {
 
 Status VectorCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "vector", "Print a word's values or, in a sparse space, its strongest contexts", "firth vector news river");
+  Introduce(app, "vector", "Print a word's values or, in a sparse space, its strongest contexts",
+            "firth vector news river");
   v1::GetVectorsRequest request;
   AddArgument(app, request, "space", kSpaceHelp);
   AddArgument(app, request, "words", "One or more");
-  const CLI::Option* contexts = AddField(app, request, "contexts", "How many contexts; 0 prints every value [20 if sparse]", "-k,--contexts");
+  const CLI::Option* contexts =
+      AddField(app, request, "contexts", "How many contexts; 0 prints every value [20 if sparse]",
+               "-k,--contexts");
   Session session(app);
   return parse([&] {
     v1::DescribeSpaceRequest describe;
@@ -23,8 +26,10 @@ Status VectorCommand(CLI::App& app, Parse parse) {
     for (const v1::WordVector& result : response.results()) {
       if (session.json) break;
       const std::string label = response.results_size() > 1 ? result.match().word() + '\t' : "";
-      for (const auto& context : result.contexts()) fmt::print("{}{}\t{:.6f}\n", label, context.word(), context.score());
-      if (result.has_vector()) fmt::print("{}{}\n", label, fmt::join(result.vector().values(), "\t"));
+      for (const auto& context : result.contexts())
+        fmt::print("{}{}\t{:.6f}\n", label, context.word(), context.score());
+      if (result.has_vector())
+        fmt::print("{}{}\n", label, fmt::join(result.vector().values(), "\t"));
     }
     return OkStatus();
   });

@@ -6,14 +6,15 @@ namespace firth::cli {
 namespace {
 
 Status VerifyVersion(const Store& store, const SpaceRef& ref) {
-  FIRTH_ASSIGN_OR_RETURN(Space space, store.Load(ref));
+  FIRTH_ASSIGN_OR_RETURN(Space space, store.Load(ref, Parts::kAll));
   return RestoreNeighbors(store, Snapshot(ref, std::move(space), SIZE_MAX, 1));
 }
 
 }  // namespace
 
 Status VerifyCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "verify", "Read every stored byte and check it against its checksum", "firth verify news");
+  Introduce(app, "verify", "Read every stored byte and check it against its checksum",
+            "firth verify news");
   std::vector<std::string> names;
   app.add_option("SPACES", names, "NAME for all its versions, or NAME@VERSION [the whole store]");
   const StoreFlag flag(app);
@@ -34,11 +35,14 @@ Status VerifyCommand(CLI::App& app, Parse parse) {
         report(ref, history.status());
         continue;
       }
-      for (const uint32_t version : ref.version == 0 ? history->versions : std::vector{ref.version}) {
+      for (const uint32_t version :
+           ref.version == 0 ? history->versions : std::vector{ref.version}) {
         report({ref.name, version}, VerifyVersion(store, {ref.name, version}));
       }
     }
-    return failures == 0 ? OkStatus() : Error(StatusCode::kDataLoss, "versions that failed the check: {}", failures);
+    return failures == 0
+               ? OkStatus()
+               : Error(StatusCode::kDataLoss, "versions that failed the check: {}", failures);
   });
 }
 

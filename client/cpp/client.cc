@@ -6,7 +6,8 @@
 
 namespace firth {
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& target, const ClientOptions& options) {
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& target,
+                                           const ClientOptions& options) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetLoadBalancingPolicyName("round_robin");
@@ -15,15 +16,17 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& target, const Clie
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, 32 << 20);
   if (options.attempts > 1) {
+    // A call that reaches a server in the instant that it shuts down comes back CANCELLED.
     arguments.SetServiceConfigJSON(absl::StrCat(
         R"({"methodConfig": [{"name": [{"service": "firth.v1.EmbeddingService"}], "retryPolicy": {
               "initialBackoff": "0.1s", "maxBackoff": "1s", "backoffMultiplier": 2,
-              "retryableStatusCodes": ["UNAVAILABLE"], "maxAttempts": )",
+              "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"], "maxAttempts": )",
         std::min(options.attempts, 5), "}}]}"));
   } else {
     arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   }
-  const bool tls = options.tls || !options.trusted_certificates.empty() || !options.certificate.empty();
+  const bool tls =
+      options.tls || !options.trusted_certificates.empty() || !options.certificate.empty();
   return grpc::CreateCustomChannel(
       target,
       tls ? grpc::SslCredentials({options.trusted_certificates, options.key, options.certificate})
@@ -32,14 +35,17 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& target, const Clie
 }
 
 Client::Client(std::shared_ptr<grpc::Channel> channel, ClientOptions options)
-    : channel_(std::move(channel)), stub_(v1::EmbeddingService::NewStub(channel_)), options_(std::move(options)) {}
+    : channel_(std::move(channel)),
+      stub_(v1::EmbeddingService::NewStub(channel_)),
+      options_(std::move(options)) {}
 
 void Client::Prepare(grpc::ClientContext& context) const {
   if (options_.timeout) context.set_deadline(std::chrono::system_clock::now() + *options_.timeout);
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
 }
 
-absl::StatusOr<v1::SimilarityResponse> Client::Similarity(const std::string& space, const std::string& a,
+absl::StatusOr<v1::SimilarityResponse> Client::Similarity(const std::string& space,
+                                                          const std::string& a,
                                                           const std::string& b) const {
   v1::SimilarityRequest request;
   request.set_space(space);
@@ -48,8 +54,8 @@ absl::StatusOr<v1::SimilarityResponse> Client::Similarity(const std::string& spa
   return Call(&Stub::Similarity, request);
 }
 
-absl::StatusOr<v1::NeighborsResponse> Client::Neighbors(const std::string& space, const std::string& word,
-                                                        uint32_t k) const {
+absl::StatusOr<v1::NeighborsResponse> Client::Neighbors(const std::string& space,
+                                                        const std::string& word, uint32_t k) const {
   v1::NeighborsRequest request;
   request.set_space(space);
   request.set_word(word);
@@ -69,7 +75,8 @@ absl::StatusOr<v1::AnalogyResponse> Client::Analogy(const std::string& space, co
   return Call(&Stub::Analogy, request);
 }
 
-absl::StatusOr<std::vector<float>> Client::Vector(const std::string& space, const std::string& word) const {
+absl::StatusOr<std::vector<float>> Client::Vector(const std::string& space,
+                                                  const std::string& word) const {
   v1::GetVectorsRequest request;
   request.set_space(space);
   request.add_words(word);
@@ -80,10 +87,30 @@ absl::StatusOr<std::vector<float>> Client::Vector(const std::string& space, cons
   return std::vector<float>(result.vector().values().begin(), result.vector().values().end());
 }
 
+absl::StatusOr<v1::ListWordsResponse> Client::Words(const std::string& space, size_t limit,
+                                                    const std::string& prefix) const {
+  v1::ListWordsRequest request;
+  request.set_space(space);
+  request.set_prefix(prefix);
+  v1::ListWordsResponse all;
+  do {
+    request.set_page_size(std::min<size_t>(100'000, limit - all.words_size()));
+    auto page = Call(&Stub::ListWords, request);
+    if (!page.ok()) return page;
+    *all.mutable_space() = page->space();
+    for (v1::WordEntry& entry : *page->mutable_words()) *all.add_words() = std::move(entry);
+    request.set_page_token(page->next_page_token());
+  } while (!request.page_token().empty() && static_cast<size_t>(all.words_size()) < limit);
+  all.set_next_page_token(request.page_token());
+  return all;
+}
+
 absl::Status StatusOf(const v1::ItemError& error) {
   return {static_cast<absl::StatusCode>(error.code()), error.message()};
 }
 
-std::string Pinned(const v1::SpaceVersion& version) { return absl::StrCat(version.name(), "@", version.version()); }
+std::string Pinned(const v1::SpaceVersion& version) {
+  return absl::StrCat(version.name(), "@", version.version());
+}
 
 }  // namespace firth

@@ -3,32 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "client/eval/batches.h"
 #include "client/eval/statistics.h"
-#include "lib/base/parallel.h"
 #include "lib/text/utf8.h"
 
 namespace firth {
 namespace {
-
-// Sends `count` items in batches, a few at once, and gives `take` each item that was answered.
-template <typename Batch, typename Results, typename Fill, typename Take>
-Status AskInBatches(const Client& client, Client::Method<Batch, Results> method, const std::string& space,
-                    size_t count, Fill fill, Take take) {
-  constexpr size_t kBatchItems = 1000;
-  constexpr size_t kBatchesAtOnce = 3;
-  return RunTasks(kBatchesAtOnce, CeilDiv(count, kBatchItems), [&](size_t task, size_t) {
-    const size_t first = task * kBatchItems;
-    Batch batch;
-    batch.set_space(space);
-    for (size_t i = first; i < std::min(count, first + kBatchItems); ++i) fill(i, *batch.add_requests());
-    FIRTH_ASSIGN_OR_RETURN(const Results results, client.Call(method, batch));
-    for (size_t i = first; const auto& result : results.results()) {
-      if (result.has_response()) take(i, result.response());
-      ++i;
-    }
-    return OkStatus();
-  });
-}
 
 void SetAnswered(size_t answered, v1::Score& score) {
   score.set_answered(answered);
@@ -36,9 +16,12 @@ void SetAnswered(size_t answered, v1::Score& score) {
 }
 
 // Over one section, or over the whole set if `section` is empty.
-v1::Score Accuracy(v1::Score score, const char* measure, const std::string& section, const TestSet& set,
-                   std::span<const Question> known, std::span<const std::optional<bool>> outcomes) {
-  const auto belongs = [&](const Question& question) { return section.empty() || question.group == section; };
+v1::Score Accuracy(v1::Score score, const char* measure, const std::string& section,
+                   const TestSet& set, std::span<const Question> known,
+                   std::span<const std::optional<bool>> outcomes) {
+  const auto belongs = [&](const Question& question) {
+    return section.empty() || question.group == section;
+  };
   size_t answered = 0;
   double right = 0;
   for (size_t i = 0; i < known.size(); ++i) {
@@ -57,27 +40,24 @@ v1::Score Accuracy(v1::Score score, const char* measure, const std::string& sect
 
 template <typename Response>
 bool FirstIs(const Response& response, const std::string& word) {
-  return response.neighbors_size() > 0 && Normalize(response.neighbors(0).word()) == Normalize(word);
+  return response.neighbors_size() > 0 &&
+         Normalize(response.neighbors(0).word()) == Normalize(word);
 }
 
 }  // namespace
 
-StatusOr<Evaluator> Evaluator::Open(const Client& client, const std::string& space, EvaluationOptions options) {
+StatusOr<Evaluator> Evaluator::Open(const Client& client, const std::string& space,
+                                    EvaluationOptions options) {
   Evaluator evaluator(client, options);
-  const size_t wanted = std::max(options.most_frequent, options.analogy_most_frequent);
-  v1::ListWordsRequest request;
-  request.set_space(space);
-  do {
-    request.set_page_size(std::min<size_t>(100'000, wanted - evaluator.words_.size()));
-    FIRTH_ASSIGN_OR_RETURN(const auto page, client.Call(&Client::Stub::ListWords, request));
-    evaluator.space_ = Pinned(page.space());
-    evaluator.spellings_.reserve(evaluator.words_.size() + page.words_size());
-    for (const v1::WordEntry& entry : page.words()) {
-      evaluator.spellings_[Normalize(entry.word())].push_back(entry.index());
-      evaluator.words_.push_back(entry.word());
-    }
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty() && evaluator.words_.size() < wanted);
+  FIRTH_ASSIGN_OR_RETURN(
+      const auto page,
+      client.Words(space, std::max(options.most_frequent, options.analogy_most_frequent)));
+  evaluator.space_ = Pinned(page.space());
+  evaluator.spellings_.reserve(page.words_size());
+  for (const v1::WordEntry& entry : page.words()) {
+    evaluator.spellings_[Normalize(entry.word())].push_back(entry.index());
+    evaluator.words_.push_back(entry.word());
+  }
   return evaluator;
 }
 
@@ -96,7 +76,8 @@ Evaluator::Known Evaluator::KnownPart(const TestSet& set, uint32_t cap) const {
         word = words_[found->second[0]];
         return true;
       }
-      if (unknown.size() < kUnknownShown && std::count(unknown.begin(), unknown.end(), word) == 0) *unknown.Add() = word;
+      if (unknown.size() < kUnknownShown && std::count(unknown.begin(), unknown.end(), word) == 0)
+        *unknown.Add() = word;
       return false;
     });
     if (all_known) known.questions.push_back(std::move(question));
@@ -104,7 +85,8 @@ Evaluator::Known Evaluator::KnownPart(const TestSet& set, uint32_t cap) const {
   return known;
 }
 
-StatusOr<Evaluator::Outcomes> Evaluator::AnswerAnalogies(const Known& known, v1::Method method) const {
+StatusOr<Evaluator::Outcomes> Evaluator::AnswerAnalogies(const Known& known,
+                                                         v1::Method method) const {
   Outcomes outcomes(known.questions.size());
   const auto fill = [&](size_t i, v1::AnalogyRequest& request) {
     const std::vector<std::string>& words = known.questions[i].words;
@@ -121,8 +103,8 @@ StatusOr<Evaluator::Outcomes> Evaluator::AnswerAnalogies(const Known& known, v1:
       }
     }
   };
-  FIRTH_RETURN_IF_ERROR(AskInBatches(client_, &Client::Stub::BatchAnalogy, space_, outcomes.size(), fill,
-                                     [&](size_t i, const v1::AnalogyResponse& response) {
+  FIRTH_RETURN_IF_ERROR(AskInBatches(client_, &Client::Stub::BatchAnalogy, space_, outcomes.size(),
+                                     fill, [&](size_t i, const v1::AnalogyResponse& response) {
                                        outcomes[i] = FirstIs(response, known.questions[i].words[3]);
                                      }));
   return outcomes;
@@ -135,25 +117,30 @@ StatusOr<Evaluator::Outcomes> Evaluator::AnswerPairs(const Known& known) const {
     request.set_k(1);
     request.mutable_filter()->set_most_frequent(known.blank.vocabulary_cap());
   };
-  FIRTH_RETURN_IF_ERROR(AskInBatches(client_, &Client::Stub::BatchNeighbors, space_, outcomes.size(), fill,
+  FIRTH_RETURN_IF_ERROR(AskInBatches(client_, &Client::Stub::BatchNeighbors, space_,
+                                     outcomes.size(), fill,
                                      [&](size_t i, const v1::NeighborsResponse& response) {
                                        outcomes[i] = FirstIs(response, known.questions[i].words[1]);
                                      }));
   return outcomes;
 }
 
-StatusOr<std::vector<std::optional<double>>> Evaluator::Closeness(std::span<const Question> questions) const {
+StatusOr<std::vector<std::optional<double>>> Evaluator::Closeness(
+    std::span<const Question> questions) const {
   const size_t others = questions.empty() ? 1 : questions[0].words.size() - 1;
   std::vector<std::optional<double>> scores(questions.size() * others);
   const auto fill = [&](size_t i, v1::SimilarityRequest& request) {
     request.set_a(questions[i / others].words[0]);
     request.set_b(questions[i / others].words[1 + i % others]);
   };
-  FIRTH_RETURN_IF_ERROR(AskInBatches(client_, &Client::Stub::BatchSimilarity, space_, scores.size(), fill,
-                                     [&](size_t i, const v1::SimilarityResponse& response) {
-                                       // In float, a word with itself ties with every other such pair.
+  FIRTH_RETURN_IF_ERROR(AskInBatches(client_, &Client::Stub::BatchSimilarity, space_, scores.size(),
+                                     fill, [&](size_t i, const v1::SimilarityResponse& response) {
+                                       // In float, a word with itself ties with every other such
+                                       // pair.
                                        const float score = response.score();
-                                       scores[i] = response.metric() == v1::METRIC_EUCLIDEAN ? -score : score;
+                                       scores[i] = response.metric() == v1::METRIC_EUCLIDEAN
+                                                       ? -score
+                                                       : score;
                                      }));
   return scores;
 }
@@ -214,25 +201,32 @@ StatusOr<v1::Score> Evaluator::ScoreCategories(const Known& known) const {
 StatusOr<std::vector<v1::Score>> Evaluator::Evaluate(const TestSet& set) const {
   using Kind = TestSet::Kind;
   const bool own_cap = set.kind == Kind::kAnalogies && options_.analogy_most_frequent > 0;
-  const Known known = KnownPart(set, own_cap ? options_.analogy_most_frequent : options_.most_frequent);
+  const Known known =
+      KnownPart(set, own_cap ? options_.analogy_most_frequent : options_.most_frequent);
   std::vector<v1::Score> scores;
   if (set.kind == Kind::kRatings || set.kind == Kind::kCategories) {
-    FIRTH_ASSIGN_OR_RETURN(scores.emplace_back(), set.kind == Kind::kRatings ? ScoreRatings(known) : ScoreCategories(known));
+    FIRTH_ASSIGN_OR_RETURN(scores.emplace_back(), set.kind == Kind::kRatings
+                                                      ? ScoreRatings(known)
+                                                      : ScoreCategories(known));
     return scores;
   }
   if (set.kind != Kind::kAnalogies) {
     const bool choices = set.kind == Kind::kChoices;
-    FIRTH_ASSIGN_OR_RETURN(const Outcomes outcomes, choices ? AnswerChoices(known) : AnswerPairs(known));
-    return std::vector{Accuracy(known.blank, choices ? "accuracy" : "nearest", "", set, known.questions, outcomes)};
+    FIRTH_ASSIGN_OR_RETURN(const Outcomes outcomes,
+                           choices ? AnswerChoices(known) : AnswerPairs(known));
+    return std::vector{Accuracy(known.blank, choices ? "accuracy" : "nearest", "", set,
+                                known.questions, outcomes)};
   }
   std::vector<std::string> sections = {""};
   for (const Question& question : set.questions) {
     if (std::ranges::count(sections, question.group) == 0) sections.push_back(question.group);
   }
-  for (const auto& [method, measure] : {std::pair{v1::METHOD_ADD, "3cosadd"}, {v1::METHOD_MULTIPLY, "3cosmul"}}) {
+  for (const auto& [method, measure] :
+       {std::pair{v1::METHOD_ADD, "3cosadd"}, {v1::METHOD_MULTIPLY, "3cosmul"}}) {
     if (method == v1::METHOD_MULTIPLY && !options_.multiply) break;
     FIRTH_ASSIGN_OR_RETURN(const Outcomes outcomes, AnswerAnalogies(known, method));
-    for (const std::string& section : sections) scores.push_back(Accuracy(known.blank, measure, section, set, known.questions, outcomes));
+    for (const std::string& section : sections)
+      scores.push_back(Accuracy(known.blank, measure, section, set, known.questions, outcomes));
   }
   return scores;
 }

@@ -23,7 +23,8 @@ struct EvaluationOptions {
 // stands for its most frequent spelling, and a question with an unknown word is skipped.
 class Evaluator {
  public:
-  static StatusOr<Evaluator> Open(const Client& client, const std::string& space, EvaluationOptions options);
+  static StatusOr<Evaluator> Open(const Client& client, const std::string& space,
+                                  EvaluationOptions options);
 
   StatusOr<std::vector<v1::Score>> Evaluate(const TestSet& set) const;
 
@@ -36,7 +37,8 @@ class Evaluator {
   // Whether each question was answered rightly; nothing where the space could not answer.
   using Outcomes = std::vector<std::optional<bool>>;
 
-  Evaluator(Client client, EvaluationOptions options) : client_(std::move(client)), options_(options) {}
+  Evaluator(Client client, EvaluationOptions options)
+      : client_(std::move(client)), options_(options) {}
 
   Known KnownPart(const TestSet& set, uint32_t cap) const;
   // Each first word's score with each other word of its question, higher for nearer.

@@ -40,7 +40,8 @@ double Purity(std::span<const uint32_t> clusters, std::span<const std::string> c
   std::map<std::pair<uint32_t, std::string>, size_t> together;
   std::map<uint32_t, size_t> commonest;
   for (size_t i = 0; i < clusters.size(); ++i) {
-    commonest[clusters[i]] = std::max(commonest[clusters[i]], ++together[{clusters[i], categories[i]}]);
+    commonest[clusters[i]] =
+        std::max(commonest[clusters[i]], ++together[{clusters[i], categories[i]}]);
   }
   double pure = 0;
   for (const auto& [cluster, count] : commonest) pure += count;

@@ -30,7 +30,9 @@ bool IsNumeric(std::span<const TableRow> rows, size_t column) {
 size_t UsualWidth(std::span<const TableRow> rows) {
   std::map<size_t, size_t> widths;
   for (const TableRow& row : rows) widths[row.cells.size()] += !IsSection(row);
-  return std::ranges::max_element(widths, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); })->first;
+  return std::ranges::max_element(
+             widths, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); })
+      ->first;
 }
 
 size_t DistinctCells(std::span<const TableRow> rows, size_t column) {
@@ -44,8 +46,9 @@ size_t DistinctCells(std::span<const TableRow> rows, size_t column) {
 // Every cell is a name that columns of words are given, perhaps numbered.
 bool IsWordHeader(const TableRow& row) {
   static const std::set<std::string> kNames = {
-      "", "a", "b", "c", "d", "answer", "category", "choice", "class", "correct", "distractor", "group", "id",
-      "index", "label", "option", "prompt", "question", "source", "target", "term", "w", "word", "wrong"};
+      "",       "a",        "b",          "c",      "d",    "answer", "category", "choice",
+      "class",  "correct",  "distractor", "group",  "id",   "index",  "label",    "option",
+      "prompt", "question", "source",     "target", "term", "w",      "word",     "wrong"};
   const auto named = [](const std::string& cell) {
     const std::string name = Normalize(cell);
     return kNames.contains(name.substr(0, name.find_first_of(" _0123456789")));
@@ -75,17 +78,23 @@ std::optional<Layout> Recognize(std::span<const TableRow> rows, size_t width) {
   if (text.size() > 2) return Layout{Kind::kChoices, text};
   if (text.size() < 2) return std::nullopt;
   if (DistinctCells(rows, text[1]) < DistinctCells(rows, text[0])) std::swap(text[0], text[1]);
-  if (4 * DistinctCells(rows, text[0]) <= 3 * rows.size()) return Layout{Kind::kCategories, {text[1]}, {}, text[0]};
+  if (4 * DistinctCells(rows, text[0]) <= 3 * rows.size())
+    return Layout{Kind::kCategories, {text[1]}, {}, text[0]};
   std::ranges::sort(text);
   return Layout{Kind::kPairs, text};
 }
 
 StatusOr<Question> ToQuestion(const TableRow& row, const Layout& layout, size_t width) {
-  const bool lacks_only_word = layout.category && row.cells.size() + row.trailing_empty_cells >= width;
-  if (row.cells.size() != width && !(row.cells.size() < width && (lacks_only_word || layout.rating))) {
-    return Invalid("{}: expected {} cells, as most rows have, found {}", row.place, width, row.cells.size());
+  const bool lacks_only_word =
+      layout.category && row.cells.size() + row.trailing_empty_cells >= width;
+  if (row.cells.size() != width &&
+      !(row.cells.size() < width && (lacks_only_word || layout.rating))) {
+    return Invalid("{}: expected {} cells, as most rows have, found {}", row.place, width,
+                   row.cells.size());
   }
-  const auto cell = [&](size_t column) { return column < row.cells.size() ? row.cells[column] : ""; };
+  const auto cell = [&](size_t column) {
+    return column < row.cells.size() ? row.cells[column] : "";
+  };
   Question question;
   for (const size_t column : layout.words) question.words.push_back(cell(column));
   if (layout.category) question.group = Normalize(cell(*layout.category));
@@ -111,13 +120,16 @@ StatusOr<TestSet> ReadTestSet(const fs::path& path) {
   // Titles have another width, or come before the first section.
   const auto first_section = std::ranges::find_if(rows, IsSection) - rows.begin();
   if (first_section < std::min<ptrdiff_t>(4, rows.size())) rows = rows.subspan(first_section);
-  while (rows.size() > 1 && !IsSection(rows[0]) && rows[0].cells.size() != width) rows = rows.subspan(1);
+  while (rows.size() > 1 && !IsSection(rows[0]) && rows[0].cells.size() != width)
+    rows = rows.subspan(1);
   if (rows.size() > 1 && IsWordHeader(rows[0])) rows = rows.subspan(1);
   const std::optional<Layout> layout = Recognize(rows.subspan(rows.size() > 1), width);
   if (!layout) {
-    return Invalid("{}: expected analogies, rated pairs, synonym choices or words with categories", rows[0].place);
+    return Invalid("{}: expected analogies, rated pairs, synonym choices or words with categories",
+                   rows[0].place);
   }
-  while (layout->rating && rows.size() > 1 && rows.data() < all.data() + 4 && !IsNumeric(rows.first(1), *layout->rating)) {
+  while (layout->rating && rows.size() > 1 && rows.data() < all.data() + 4 &&
+         !IsNumeric(rows.first(1), *layout->rating)) {
     rows = rows.subspan(1);
   }
 

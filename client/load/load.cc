@@ -18,7 +18,8 @@ struct Flight {
 
 }  // namespace
 
-LoadResult RunLoad(const std::vector<Client>& connections, const Workload& workload, const LoadOptions& options) {
+LoadResult RunLoad(const std::vector<Client>& connections, const Workload& workload,
+                   const LoadOptions& options) {
   constexpr size_t kMostInFlight = 100'000;
   std::vector<grpc::GenericStub> stubs;
   stubs.reserve(connections.size());
@@ -26,7 +27,8 @@ LoadResult RunLoad(const std::vector<Client>& connections, const Workload& workl
   grpc::CompletionQueue queue;
   const Clock::time_point start = Clock::now();
   const auto after = [&](double seconds) {
-    return start + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+    return start +
+           std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
   };
   const Clock::time_point end = after(options.seconds);
   size_t sent = 0;
@@ -35,7 +37,8 @@ LoadResult RunLoad(const std::vector<Client>& connections, const Workload& workl
     auto* flight = new Flight{due};  // The queue holds it until its reply.
     connections[sent % stubs.size()].Prepare(flight->context);
     const grpc::ByteBuffer request(&workload.requests[sent % workload.requests.size()], 1);
-    const auto call = stubs[sent % stubs.size()].PrepareUnaryCall(&flight->context, workload.method, request, &queue);
+    const auto call = stubs[sent % stubs.size()].PrepareUnaryCall(&flight->context, workload.method,
+                                                                  request, &queue);
     call->StartCall();
     call->Finish(&flight->reply, &flight->status, flight);
     ++sent;
@@ -46,7 +49,8 @@ LoadResult RunLoad(const std::vector<Client>& connections, const Workload& workl
   for (;;) {
     const Clock::time_point now = Clock::now();
     const Clock::time_point due = options.rate > 0 ? after(sent / options.rate) : now;
-    const bool may_send = now < end && in_flight < (options.rate > 0 ? kMostInFlight : options.clients);
+    const bool may_send =
+        now < end && in_flight < (options.rate > 0 ? kMostInFlight : options.clients);
     if (may_send && due <= now) {
       send(due);
       if (options.rate == 0) continue;
@@ -54,7 +58,8 @@ LoadResult RunLoad(const std::vector<Client>& connections, const Workload& workl
     if (now >= end && in_flight == 0) break;
     void* tag = nullptr;
     bool ok = false;
-    const Clock::time_point until = may_send ? std::min(end, after(sent / options.rate)) : now + std::chrono::seconds(1);
+    const Clock::time_point until =
+        may_send ? std::min(end, after(sent / options.rate)) : now + std::chrono::seconds(1);
     if (queue.AsyncNext(&tag, &ok, until) != grpc::CompletionQueue::GOT_EVENT) continue;
     const std::unique_ptr<Flight> flight(static_cast<Flight*>(tag));
     --in_flight;

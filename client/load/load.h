@@ -10,12 +10,15 @@
 
 namespace firth {
 
+constexpr const char* kHealthCheck = "/grpc.health.v1.Health/Check";
+
 enum class CallKind : uint8_t { kNeighbors, kAnalogy, kVector, kSimilarity, kEmpty };
 
 struct WorkloadOptions {
   std::string space;
   CallKind call = CallKind::kNeighbors;
-  bool zipf = false;  // The word at rank r is drawn in proportion to 1 / r, and otherwise uniformly.
+  bool zipf =
+      false;  // The word at rank r is drawn in proportion to 1 / r, and otherwise uniformly.
   uint32_t k = 10;
   double recall = 0;
   uint64_t seed = 1;
@@ -43,6 +46,7 @@ struct LoadResult {
 
 // Calls take turns among `connections`. At a fixed rate, latency runs from when a call was due, so
 // a stall is not hidden by the calls that it held back.
-LoadResult RunLoad(const std::vector<Client>& connections, const Workload& workload, const LoadOptions& options);
+LoadResult RunLoad(const std::vector<Client>& connections, const Workload& workload,
+                   const LoadOptions& options);
 
 }  // namespace firth

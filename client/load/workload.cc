@@ -8,36 +8,24 @@ namespace {
 
 class WordSource {
  public:
-  WordSource(std::vector<std::string> words, const WorkloadOptions& options)
-      : words_(std::move(words)), zipf_(options.zipf), random_(options.seed) {}
+  WordSource(v1::ListWordsResponse page, const WorkloadOptions& options)
+      : words_(std::move(*page.mutable_words())), zipf_(options.zipf), random_(options.seed) {}
 
   const std::string& Draw() {
-    if (!zipf_) return words_[random_.Below(words_.size())];
+    if (!zipf_) return words_[random_.Below(words_.size())].word();
     // The integral of 1 / r is a logarithm, so a uniform exponent gives Zipf's law.
-    const size_t rank = std::pow(words_.size() + 1.0, random_.Centered() + 0.5);
-    return words_[std::min(rank, words_.size()) - 1];
+    const int rank = std::pow(words_.size() + 1.0, random_.Centered() + 0.5);
+    return words_[std::min(rank, words_.size()) - 1].word();
   }
 
  private:
-  std::vector<std::string> words_;
+  google::protobuf::RepeatedPtrField<v1::WordEntry> words_;
   bool zipf_;
   Random random_;
 };
 
-StatusOr<std::vector<std::string>> AllWords(const Client& client, const std::string& space) {
-  v1::ListWordsRequest request;
-  request.set_space(space);
-  request.set_page_size(100'000);
-  std::vector<std::string> words;
-  do {
-    FIRTH_ASSIGN_OR_RETURN(const auto page, client.Call(&Client::Stub::ListWords, request));
-    for (const v1::WordEntry& entry : page.words()) words.push_back(entry.word());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  return words;
-}
-
-StatusOr<std::string> MakeRequest(const Client& client, const WorkloadOptions& options, WordSource& source) {
+StatusOr<std::string> MakeRequest(const Client& client, const WorkloadOptions& options,
+                                  WordSource& source) {
   if (options.call == CallKind::kSimilarity) {
     v1::SimilarityRequest request;
     request.set_space(options.space);
@@ -53,12 +41,14 @@ StatusOr<std::string> MakeRequest(const Client& client, const WorkloadOptions& o
   };
   if (options.call == CallKind::kAnalogy) {
     v1::AnalogyRequest request;
-    for (std::string* word : {request.mutable_a(), request.mutable_b(), request.mutable_c()}) *word = source.Draw();
+    for (std::string* word : {request.mutable_a(), request.mutable_b(), request.mutable_c()})
+      *word = source.Draw();
     return finish(request);
   }
   v1::NeighborsRequest request;
   if (options.call == CallKind::kVector) {
-    FIRTH_ASSIGN_OR_RETURN(const std::vector<float> values, client.Vector(options.space, source.Draw()));
+    FIRTH_ASSIGN_OR_RETURN(const std::vector<float> values,
+                           client.Vector(options.space, source.Draw()));
     request.mutable_vector()->mutable_values()->Assign(values.begin(), values.end());
   } else {
     request.set_word(source.Draw());
@@ -69,11 +59,13 @@ StatusOr<std::string> MakeRequest(const Client& client, const WorkloadOptions& o
 }  // namespace
 
 StatusOr<Workload> PrepareWorkload(const Client& client, const WorkloadOptions& options) {
-  if (options.call == CallKind::kEmpty) return Workload{"/grpc.health.v1.Health/Check", {grpc::Slice()}};
-  FIRTH_ASSIGN_OR_RETURN(std::vector<std::string> words, AllWords(client, options.space));
+  if (options.call == CallKind::kEmpty) return Workload{kHealthCheck, {grpc::Slice()}};
+  FIRTH_ASSIGN_OR_RETURN(v1::ListWordsResponse words, client.Words(options.space));
   WordSource source(std::move(words), options);
   Workload workload{"/firth.v1.EmbeddingService/"};
-  workload.method += options.call == CallKind::kSimilarity ? "Similarity" : options.call == CallKind::kAnalogy ? "Analogy" : "Neighbors";
+  workload.method += options.call == CallKind::kSimilarity ? "Similarity"
+                     : options.call == CallKind::kAnalogy  ? "Analogy"
+                                                           : "Neighbors";
   // A vector's answer is never cached, so a few suffice.
   workload.requests.resize(options.call == CallKind::kVector ? 2000 : 500'000);
   for (grpc::Slice& request : workload.requests) {

@@ -4,7 +4,7 @@
 
 #include <new>
 
-#include "lib/base/parallel.h"
+#include "lib/base/rounding.h"
 
 namespace firth {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "lib/base/buffer.h"
-#include "lib/base/parallel.h"
+#include "lib/base/rounding.h"
 
 namespace firth {
 

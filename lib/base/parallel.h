@@ -4,6 +4,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "lib/base/rounding.h"
 #include "lib/base/status.h"
 
 namespace firth {
@@ -24,8 +25,5 @@ Status RunTasksInOrder(size_t threads, size_t count,
 // Covers [0, count) in ranges of `grain` items.
 void ParallelFor(size_t threads, size_t count, size_t grain,
                  absl::FunctionRef<void(size_t begin, size_t end)> body);
-
-constexpr size_t CeilDiv(size_t value, size_t step) { return (value + step - 1) / step; }
-constexpr size_t RoundUp(size_t value, size_t step) { return CeilDiv(value, step) * step; }
 
 }  // namespace firth

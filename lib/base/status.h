@@ -48,8 +48,8 @@ inline Status At(std::string_view place, const Status& status) {
 #define FIRTH_ASSIGN_OR_RETURN(target, expression) \
   FIRTH_ASSIGN_OR_RETURN_VIA(FIRTH_JOIN(firth_result_, __COUNTER__), target, expression)
 // NOLINTBEGIN(bugprone-macro-parentheses): `result` and `target` are declarations.
-#define FIRTH_RETURN_IF_ERROR_VIA(result, expression) \
-  do { \
+#define FIRTH_RETURN_IF_ERROR_VIA(result, expression)                      \
+  do {                                                                     \
     if (::absl::Status result = (expression); !result.ok()) return result; \
   } while (false)
 #define FIRTH_ASSIGN_OR_RETURN_VIA(result, target, expression) \

@@ -4,6 +4,7 @@
 
 #include "lib/base/machine.h"
 #include "lib/formats/text_row.h"
+#include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
 
 namespace firth {
@@ -33,24 +34,16 @@ Status WriteRows(const fs::path& path, const std::string& header, const Space& s
   });
 }
 
-// The shortest digits that read back as the same float.
 void AppendValues(std::span<const float> values, char separator, std::string& text) {
-  constexpr size_t kLongestValue = 24;
-  const size_t start = text.size();
-  text.resize(start + values.size() * kLongestValue + 1);
-  char* out = text.data() + start;
-  for (const float value : values) {
-    out = fmt::format_to(out, FMT_COMPILE("{}"), value);
-    *out++ = separator;
-  }
-  out[-1] = '\n';
-  text.resize(out - text.data());
+  AppendNumbers(values, separator, text);
+  text.back() = '\n';
 }
 
 Status CheckWordsHaveNoSpaces(const Lexicon& words) {
   for (WordId id = 0; id < words.size(); ++id) {
     if (words[id].find(' ') != std::string_view::npos) {
-      return Invalid("word2vec-binary cannot hold the space in {}: export as text", Quoted(words[id]));
+      return Invalid("word2vec-binary cannot hold the space in {}: export as text",
+                     Quoted(words[id]));
     }
   }
   return OkStatus();
@@ -61,8 +54,9 @@ Status WriteMatrixMarket(const Space& space, const fs::path& path) {
   if (matrix == nullptr || !matrix->background.empty()) {
     return Invalid("matrix-market is for sparse spaces whose uncounted cells are zero");
   }
-  const std::string header = fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",
-                                         matrix->rows(), matrix->columns, matrix->cells.size());
+  const std::string header =
+      fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", matrix->rows(),
+                  matrix->columns, matrix->cells.size());
   return WriteRows(path, header, space, [&](WordId row, std::string& text) {
     for (const Cell& cell : (*matrix)[row]) {
       text += fmt::format(FMT_COMPILE("{} {} {}\n"), row + 1, cell.column + 1, cell.value);
@@ -70,18 +64,51 @@ Status WriteMatrixMarket(const Space& space, const fs::path& path) {
   });
 }
 
+// Format 1.0: a magic string, the header's length, and a Python dict padded to a multiple of 64.
+std::string NumPyHeader(size_t rows, size_t dimension) {
+  constexpr char kLength = 118;
+  const std::string fields = fmt::format(
+      "{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, dimension);
+  return fmt::format("\x93NUMPY\1{0}{1}{0}{2:<{3}}\n", '\0', kLength, fields, kLength - 1);
+}
+
+Status WriteWithWordsApart(const Space& space, const fs::path& path, ExportFormat format) {
+  if (path == "-") return Invalid("this format is two files, so it needs a file name");
+  const Vectors& vectors = space.vectors;
+  const bool numpy = format == ExportFormat::kNumPy;
+  // The words take their name only once the vectors have been written.
+  return ReplaceFile(WordsFileFor(path), [&](const File& words_file) {
+    std::string words;
+    for (WordId id = 0; id < vectors.rows(); ++id)
+      words.append(space.vocabulary.words[id]).append("\n");
+    FIRTH_RETURN_IF_ERROR(words_file.Write(words));
+    return WriteRows(path, numpy ? NumPyHeader(vectors.rows(), vectors.dimension()) : "", space,
+                     [&](WordId row, std::string& text) {
+                       const std::vector<float> values = vectors.Row(row);
+                       if (!numpy) return AppendValues(values, '\t', text);
+                       text += BytesOf(std::span(values));
+                     });
+  });
+}
+
 }  // namespace
+
+fs::path WordsFileFor(fs::path path) { return path.replace_extension(".words.txt"); }
 
 Status ExportVectors(const Space& space, const fs::path& path, ExportFormat format) {
   if (format == ExportFormat::kMatrixMarket) return WriteMatrixMarket(space, path);
   const Vectors& vectors = space.vectors;
   const Lexicon& words = space.vocabulary.words;
   if (vectors.dimension() > kMaxDenseDimension) {
-    return Invalid("{} columns are too many for a dense file, whose limit is {}: use --format matrix-market",
-                   vectors.dimension(), kMaxDenseDimension);
+    return Invalid(
+        "{} columns are too many for a dense file, whose limit is {}: use --format matrix-market",
+        vectors.dimension(), kMaxDenseDimension);
   }
-  const std::string header =
-      format == ExportFormat::kGlove ? "" : fmt::format("{} {}\n", words.size(), vectors.dimension());
+  if (format == ExportFormat::kNumPy || format == ExportFormat::kProjector)
+    return WriteWithWordsApart(space, path, format);
+  const std::string header = format == ExportFormat::kGlove
+                                 ? ""
+                                 : fmt::format("{} {}\n", words.size(), vectors.dimension());
   if (format == ExportFormat::kWord2VecBinary) {
     FIRTH_RETURN_IF_ERROR(CheckWordsHaveNoSpaces(words));
     return WriteRows(path, header, space, [&](WordId row, std::string& text) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "lib/base/input.h"
+#include "lib/formats/fasttext.h"
 #include "lib/formats/row_collector.h"
 #include "lib/formats/text_row.h"
 #include "lib/text/numbers.h"
@@ -38,7 +39,8 @@ StatusOr<std::string_view> NextRow(Input& input) {
 
 // Text that fails to parse must get a text error: "0,5 1,25" is also eight bytes of two floats.
 StatusOr<bool> RowsAreBinary(Input& input, size_t dimension) {
-  FIRTH_ASSIGN_OR_RETURN(std::string_view sample, input.Peek(kMaxWordBytes + 64 * dimension + 4096));
+  FIRTH_ASSIGN_OR_RETURN(std::string_view sample,
+                         input.Peek(kMaxWordBytes + 64 * dimension + 4096));
   sample = Trim(sample);
   std::vector<float> values(dimension);
   if (ParseTextRow(sample.substr(0, sample.find_first_of("\r\n")), values).ok()) return false;
@@ -65,10 +67,12 @@ Status ReadTextRows(Input& input, RowCollector& rows) {
 Status ReadBinaryRows(Input& input, RowCollector& rows) {
   const size_t vector_bytes = rows.next().size_bytes();
   const auto place = [&] {
-    return fmt::format("{}: row {}, at offset {}", input.name(), rows.rows_seen() + 1, input.offset());
+    return fmt::format("{}: row {}, at offset {}", input.name(), rows.rows_seen() + 1,
+                       input.offset());
   };
   for (;;) {
-    FIRTH_ASSIGN_OR_RETURN(const std::string_view bytes, input.Peek(kMaxWordBytes + 2 + vector_bytes));
+    FIRTH_ASSIGN_OR_RETURN(const std::string_view bytes,
+                           input.Peek(kMaxWordBytes + 2 + vector_bytes));
     if (bytes.empty()) return OkStatus();
     if (IsAsciiSpace(bytes[0])) {  // Some writers end each vector with a newline.
       input.Skip(1);
@@ -97,7 +101,11 @@ StatusOr<Space> ReadWord2Vec(Input& input, const Header& header, Reporter& repor
   return std::move(rows).Finish(input.name(), binary ? "word2vec-binary" : "word2vec", reporter);
 }
 
-StatusOr<Space> ReadAnyFormat(Input& input, Reporter& reporter) {
+}  // namespace
+
+StatusOr<Space> ImportVectors(Input& input, Reporter& reporter) {
+  FIRTH_ASSIGN_OR_RETURN(const std::string_view start, input.Peek(8));
+  if (StartsLikeFastText(start)) return ReadFastText(input, reporter);
   FIRTH_ASSIGN_OR_RETURN(const std::string_view first, NextRow(input));
   if (first.empty()) return Invalid("{} holds no vectors", input.name());
   if (const auto header = ParseHeader(first)) return ReadWord2Vec(input, *header, reporter);
@@ -115,12 +123,10 @@ StatusOr<Space> ReadAnyFormat(Input& input, Reporter& reporter) {
   return std::move(rows).Finish(input.name(), "glove", reporter);
 }
 
-}  // namespace
-
 StatusOr<Space> ImportVectors(const fs::path& path, Reporter& reporter) {
   Space space;
   FIRTH_RETURN_IF_ERROR(ReadOneInput(path, [&](Input& input) {
-    FIRTH_ASSIGN_OR_RETURN(space, ReadAnyFormat(input, reporter));
+    FIRTH_ASSIGN_OR_RETURN(space, ImportVectors(input, reporter));
     return OkStatus();
   }));
   return space;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-
-#include "lib/base/file.h"
+#include "lib/base/input.h"
 #include "lib/base/reporter.h"
 #include "lib/space/space.h"
 
@@ -11,5 +9,6 @@ namespace firth {
 // Reads a file of vectors, compressed or not, recognising its format from its content. Duplicates
 // and repaired words are reported. docs/formats.md lists the formats and their rules.
 StatusOr<Space> ImportVectors(const fs::path& path, Reporter& reporter);
+StatusOr<Space> ImportVectors(Input& input, Reporter& reporter);
 
 }  // namespace firth

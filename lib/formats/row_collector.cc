@@ -1,5 +1,6 @@
 #include "lib/formats/row_collector.h"
 
+#include "lib/base/machine.h"
 #include "lib/simd/vector_ops.h"
 #include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
@@ -23,15 +24,17 @@ Lexicon Repaired(Lexicon words, const std::string& file, Reporter& reporter) {
     }
     repaired.Add(word);
   }
-  reporter.Note(fmt::format("{}: words that are not valid UTF-8: {}; their bad bytes are escaped, as in {}",
-                            file, broken, Quoted(example)));
+  reporter.Note(
+      fmt::format("{}: words that are not valid UTF-8: {}; their bad bytes are escaped, as in {}",
+                  file, broken, Quoted(example)));
   return repaired;
 }
 
 }  // namespace
 
 Status CheckShape(uint64_t rows, uint64_t dimension) {
-  if (rows > kMaxWords) return Invalid("the header promises {} rows; the limit is {}", rows, kMaxWords);
+  if (rows > kMaxWords)
+    return Invalid("the header promises {} rows; the limit is {}", rows, kMaxWords);
   if (dimension >= 1 && dimension <= kMaxDenseDimension) return OkStatus();
   return Invalid("the dimension is {}; it must be from 1 to {}", dimension, kMaxDenseDimension);
 }
@@ -40,6 +43,9 @@ Status RowCollector::Commit(std::string_view word, uint64_t count) {
   if (word.empty()) return Invalid("a row has no word");
   if (word.size() > kMaxWordBytes) {
     return Invalid("the word {} is longer than the limit of {} bytes", Quoted(word), kMaxWordBytes);
+  }
+  if (std::ranges::any_of(word, [](char c) { return c == '\t' || c == '\n' || c == '\r'; })) {
+    return Invalid("the word {} holds a tab or a line break", Quoted(word));
   }
   if (!simd::AllFinite(next())) {
     return Invalid("{} has a value that is not a finite 32-bit number", Quoted(word));
@@ -51,6 +57,12 @@ Status RowCollector::Commit(std::string_view word, uint64_t count) {
     first_duplicate_ = fmt::format("{} in row {}", Quoted(word), rows_seen());
   }
   return OkStatus();
+}
+
+void RowCollector::Revise(absl::FunctionRef<void(std::string_view, std::span<float>)> revise) {
+  ParallelFor(AvailableCores(), vocabulary_.size(), 4096, [&](size_t begin, size_t end) {
+    for (WordId id = begin; id < end; ++id) revise(vocabulary_.words[id], matrix_[id]);
+  });
 }
 
 StatusOr<Space> RowCollector::Finish(const std::string& file, std::string format,

@@ -24,6 +24,9 @@ class RowCollector {
   // Keeps the values in next() as the vector of `word`, unless the word has come before.
   Status Commit(std::string_view word, uint64_t count = 0);
 
+  // Lets `revise` change each row that was kept. It is called from several threads.
+  void Revise(absl::FunctionRef<void(std::string_view word, std::span<float> row)> revise);
+
   uint64_t rows_seen() const { return vocabulary_.size() + duplicates_; }
 
   StatusOr<Space> Finish(const std::string& file, std::string format, Reporter& reporter) &&;

@@ -61,8 +61,9 @@ StatusOr<std::string_view> ParseTextRow(std::string_view line, std::span<float> 
   if (found == values.size() || (found > values.size() && set_apart)) return rest;
   const std::string_view field = PopField(rest);
   if (found < values.size() && !rest.empty()) {
-    return Invalid("expected {} values, but {} is not a number{}", values.size(), Quoted(field),
-                   field.find(',') != field.npos ? ": use a decimal point, and spaces between values" : "");
+    return Invalid(
+        "expected {} values, but {} is not a number{}", values.size(), Quoted(field),
+        field.find(',') != field.npos ? ": use a decimal point, and spaces between values" : "");
   }
   return Invalid("expected {} values, found {}", values.size(), found);
 }

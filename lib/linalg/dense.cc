@@ -31,15 +31,16 @@ StatusOr<Eigenpairs> LargestEigenpairs(Symmetric matrix, size_t count) {
   lapack_int found = 0;
   // The lower triangle by rows is the upper one by columns.
   const lapack_int failure =
-      LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'U', n, matrix.values.data(), n, 0, 0, n - count + 1,
-                     n, 0, &found, values.data(), vectors.data(), n, support.data());
+      LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'U', n, matrix.values.data(), n, 0, 0,
+                     n - count + 1, n, 0, &found, values.data(), vectors.data(), n, support.data());
   if (failure != 0) return Invalid("the values are too large for an eigendecomposition");
   Eigenpairs pairs{std::vector<double>(count), Matrix(n, count)};
   for (size_t j = 0; j < count; ++j) {
     const auto vector = std::span(vectors).subspan((count - 1 - j) * n, n);
     const double largest = std::ranges::max(vector, {}, [](double x) { return std::abs(x); });
     pairs.values[j] = values[count - 1 - j];
-    for (size_t i = 0; i < matrix.size; ++i) pairs.vectors[i][j] = largest < 0 ? -vector[i] : vector[i];
+    for (size_t i = 0; i < matrix.size; ++i)
+      pairs.vectors[i][j] = largest < 0 ? -vector[i] : vector[i];
   }
   return pairs;
 }

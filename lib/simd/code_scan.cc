@@ -23,28 +23,19 @@ constexpr size_t kBlockVectors = kBlockRows / kPairLanes;
 // Queries that share each load of codes: as many as leave their sums in registers.
 constexpr size_t kQueryTile = std::max<size_t>(1, 12 / kBlockVectors);
 
-EncodedRow EncodeRow(const Quantizer& quantizer, const float* row, float scale, size_t slot,
-                     uint8_t* block) {
+HWY_INLINE Vector Centered(const Quantizer& quantizer, const float* row, float scale, size_t at) {
   const Floats d;
-  const size_t dim = quantizer.dim;
-  const auto centered = [&](size_t at) HWY_ATTR {
-    return hn::MulSub(hn::Load(d, row + at), hn::Set(d, scale), hn::Load(d, quantizer.mean + at));
-  };
-  auto squares = hn::Zero(d);
-  auto largest = hn::Zero(d);
-  for (size_t at = 0; at < dim; at += hn::Lanes(d)) {
-    const auto value = hn::Mul(centered(at), hn::Load(d, quantizer.inverse_spread + at));
-    squares = hn::MulAdd(value, value, squares);
-    largest = hn::Max(largest, hn::Abs(value));
-  }
-  // 0.335 deviations is the best step for 16 even levels on a normal distribution (Max 1960).
-  const float step = std::max(1e-20F, std::min(0.34F * std::sqrt(Total(squares) / dim),
-                                               hn::GetLane(hn::MaxOfLanes(d, largest)) / 7.5F));
+  return hn::MulSub(hn::Load(d, row + at), hn::Set(d, scale), hn::Load(d, quantizer.mean + at));
+}
+
+// Leaves one code to a byte in the quantizer's scratch.
+EncodedRow RoundToStep(const Quantizer& quantizer, const float* row, float scale, float step) {
+  const Floats d;
   auto misses = hn::Zero(d);
   auto levels = hn::Zero(d);
   auto* codes = reinterpret_cast<uint8_t*>(quantizer.scratch);
-  for (size_t at = 0; at < dim; at += hn::Lanes(d)) {
-    const auto value = centered(at);
+  for (size_t at = 0; at < quantizer.dim; at += kLanes) {
+    const auto value = Centered(quantizer, row, scale, at);
     const auto steps = hn::Mul(hn::Load(d, quantizer.inverse_spread + at), hn::Set(d, 1 / step));
     const auto exact = hn::MulAdd(value, steps, hn::Set(d, 7.5F));
     const auto code = hn::NearestInt(hn::Clamp(exact, hn::Zero(d), hn::Set(d, 15.0F)));
@@ -56,13 +47,42 @@ EncodedRow EncodeRow(const Quantizer& quantizer, const float* row, float scale, 
     const hn::Rebind<uint8_t, Floats> bytes;
     hn::StoreU(hn::DemoteTo(bytes, code), bytes, codes + at);
   }
+  return {step, std::sqrt(Total(misses)), std::sqrt(Total(levels))};
+}
+
+EncodedRow EncodeRow(const Quantizer& quantizer, const float* row, float scale, size_t slot,
+                     uint8_t* block) {
+  const Floats d;
+  const size_t dim = quantizer.dim;
+  auto squares = hn::Zero(d);
+  auto largest = hn::Zero(d);
+  for (size_t at = 0; at < dim; at += kLanes) {
+    const auto value =
+        hn::Mul(Centered(quantizer, row, scale, at), hn::Load(d, quantizer.inverse_spread + at));
+    squares = hn::MulAdd(value, value, squares);
+    largest = hn::Max(largest, hn::Abs(value));
+  }
+  // 0.335 deviations is the best step for 16 even levels on a normal distribution (Max 1960).
+  const float unclipped = std::max(1e-20F, hn::GetLane(hn::MaxOfLanes(d, largest)) / 7.5F);
+  const float usual = std::clamp(0.34F * std::sqrt(Total(squares) / dim), 1e-20F, unclipped);
+  EncodedRow best = RoundToStep(quantizer, row, scale, usual);
+  // A row with a few very large components does better with coarser steps.
+  while (unclipped > 1.6F * usual && best.step < unclipped) {
+    const EncodedRow coarser = RoundToStep(quantizer, row, scale, 1.2F * best.step);
+    if (coarser.error >= best.error) {
+      RoundToStep(quantizer, row, scale, best.step);
+      break;
+    }
+    best = coarser;
+  }
+  const auto* codes = reinterpret_cast<const uint8_t*>(quantizer.scratch);
   for (size_t group = 0; group < CodeGroups(dim); ++group) {
     uint32_t four = 0;
     std::memcpy(&four, codes + 4 * group, sizeof four);
     const auto packed = static_cast<uint16_t>((four & 0x0F0F) | (four >> 12 & 0xF0F0));
     std::memcpy(block + 2 * (group * kBlockRows + slot), &packed, sizeof packed);
   }
-  return {step, std::sqrt(Total(misses)), std::sqrt(Total(levels))};
+  return best;
 }
 
 // Each lane's two unsigned bytes times its two signed bytes, added. Highway 1.0.3 lacks this.
@@ -97,20 +117,20 @@ HWY_INLINE PairVector LowCodes(PairVector packed) {
 }
 HWY_INLINE PairVector HighCodes(PairVector packed) { return LowCodes(hn::ShiftRight<4>(packed)); }
 
+// InRegister keeps GCC from starting every product first and spilling the sums to make room.
+//
 // The sums wrap around freely: only the final one has to fit. So there is no widening step, and a
 // multiply and an add do the work of four float FMAs.
 template <size_t kQueries>
 HWY_INLINE void Accumulate(const PairVector* codes, const uint32_t* const* weights, size_t pair,
                            PairVector* sums) {
+#pragma GCC unroll 16
   for (size_t q = 0; q < kQueries; ++q) {
     const PairVector weight = BroadcastWeights(weights[q][pair]);
+#pragma GCC unroll 4
     for (size_t v = 0; v < kBlockVectors; ++v) {
-      PairVector& sum = sums[q * kBlockVectors + v];
-      sum = hn::Add(sum, MultiplyPairs(codes[v], weight));
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-      // Fixes the order. GCC would start every product first, and spill the sums to make room.
-      asm volatile("" : "+v"(sum.raw));
-#endif
+      const PairVector sum = hn::Add(sums[q * kBlockVectors + v], MultiplyPairs(codes[v], weight));
+      sums[q * kBlockVectors + v] = InRegister(sum);
     }
   }
 }
@@ -161,6 +181,7 @@ HWY_NOINLINE void ScanTile(const uint16_t* block, size_t first_query, Scan& scan
   const Pairs d;
   PairVector sums[kQueries * kBlockVectors];
   const uint32_t* weights[kQueries];
+#pragma GCC unroll 16
   for (size_t q = 0; q < kQueries; ++q) {
     const CodeQuery& query = scan.queries[first_query + q];
     weights[q] = query.weights;
@@ -174,9 +195,11 @@ HWY_NOINLINE void ScanTile(const uint16_t* block, size_t first_query, Scan& scan
     if constexpr (kPacked) {
       constexpr size_t kLinesAhead = 48;
       __builtin_prefetch(block + kLinesAhead * kBlockRows);
-      for (size_t v = 0; v < kBlockVectors; ++v) codes[v] = LowCodes(hn::Load(d, block + v * kPairLanes));
+      for (size_t v = 0; v < kBlockVectors; ++v)
+        codes[v] = LowCodes(hn::Load(d, block + v * kPairLanes));
       Accumulate<kQueries>(codes, weights, pair, sums);
-      for (size_t v = 0; v < kBlockVectors; ++v) codes[v] = HighCodes(hn::Load(d, block + v * kPairLanes));
+      for (size_t v = 0; v < kBlockVectors; ++v)
+        codes[v] = HighCodes(hn::Load(d, block + v * kPairLanes));
       Accumulate<kQueries>(codes, weights, pair + 1, sums);
     } else {
       for (size_t v = 0; v < kBlockVectors; ++v) codes[v] = hn::Load(d, block + v * kPairLanes);
@@ -189,7 +212,8 @@ HWY_NOINLINE void ScanTile(const uint16_t* block, size_t first_query, Scan& scan
   for (size_t i = 0; i < kQueries * kBlockVectors; ++i) {
     hn::Store(hn::BitCast(signed_pairs, sums[i]), signed_pairs, totals + i * kPairLanes);
   }
-  for (size_t q = 0; q < kQueries; ++q) ListCandidates(totals + q * kBlockRows, first_query + q, scan);
+  for (size_t q = 0; q < kQueries; ++q)
+    ListCandidates(totals + q * kBlockRows, first_query + q, scan);
 }
 
 // Takes queries from `first` up to `end` in tiles of kQueries, then in ever smaller tiles.
@@ -214,7 +238,8 @@ HWY_INLINE void Unpack(const uint16_t* block, size_t groups, uint16_t* unpacked)
 size_t ScanCodes(const CodeBlocks& blocks, size_t first_block, size_t end_block,
                  std::span<const CodeQuery> queries, uint8_t* scratch, Candidate* found) {
   // Unpacking a block once pays when several tiles of queries will read it.
-  const size_t tiled = queries.size() < 3 * kQueryTile ? 0 : queries.size() / kQueryTile * kQueryTile;
+  const size_t tiled =
+      queries.size() < 3 * kQueryTile ? 0 : queries.size() / kQueryTile * kQueryTile;
   auto* unpacked = reinterpret_cast<uint16_t*>(scratch);
   Scan scan{blocks, queries, found};
   for (size_t index = first_block; index < end_block; ++index) {

@@ -2,7 +2,8 @@
 //
 // Component j of row r is approximated as mean[j] + spread[j] * step[r] * (code - 7.5), and
 // error[r] is the length of what that misses. Rows come in blocks of 32. A block holds 64 bytes for
-// each four components: byte 2 * row + i has component i in its low half and i + 2 in its high half.
+// each four components: byte 2 * row + i has component i in its low half and i + 2 in its high
+// half.
 #pragma once
 
 #include <cstddef>

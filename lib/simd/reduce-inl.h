@@ -1,4 +1,5 @@
-// The float vector that the kernels share, and sums across its lanes. Included once for each target.
+// The float vector that the kernels share, and sums across its lanes. Included once for each
+// target.
 #if defined(FIRTH_SIMD_REDUCE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef FIRTH_SIMD_REDUCE_INL_H
 #undef FIRTH_SIMD_REDUCE_INL_H
@@ -16,6 +17,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, 16>;
 using Vector = hn::Vec<Floats>;
 constexpr size_t kLanes = hn::MaxLanes(Floats());
+
+// The same vector, which the compiler must hold in a register at this point.
+template <class V>
+HWY_INLINE V InRegister(V v) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  auto raw = v.raw;
+  asm volatile("" : "+v"(raw));
+  return V{raw};
+#else
+  return v;
+#endif
+}
 
 HWY_INLINE float Total(Vector v) { return hn::GetLane(hn::SumOfLanes(Floats(), v)); }
 

@@ -31,10 +31,8 @@ HWY_INLINE void DotTile(const float* const* left, const float* const* right, siz
     for (size_t i = 0; i < kLeft; ++i) x[i] = hn::Load(Floats(), left[i] + at);
     for (size_t j = 0; j < kRight; ++j) {
       Vector y = hn::Load(Floats(), right[j] + at);
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-      // Keeps y in a register. GCC would load it again for each product, and loads are the limit.
-      if constexpr (kLeft > 1) asm("" : "+v"(y.raw));
-#endif
+      // GCC would load it again for each product, and loads are the limit.
+      if constexpr (kLeft > 1) y = InRegister(y);
       for (size_t i = 0; i < kLeft; ++i) {
         sums[i * kRight + j] = hn::MulAdd(x[i], y, sums[i * kRight + j]);
       }
@@ -46,7 +44,8 @@ HWY_INLINE void DotTile(const float* const* left, const float* const* right, siz
 template <size_t kRight>
 HWY_INLINE void DotStrip(ConstRows left, const float* const* right, size_t dim, float* products) {
   size_t i = 0;
-  for (; i + 2 <= left.size(); i += 2) DotTile<2, kRight>(&left[i], right, dim, products + i * kRight);
+  for (; i + 2 <= left.size(); i += 2)
+    DotTile<2, kRight>(&left[i], right, dim, products + i * kRight);
   if (i < left.size()) DotTile<1, kRight>(&left[i], right, dim, products + i * kRight);
 }
 
@@ -56,12 +55,18 @@ HWY_INLINE void ForEachTile(size_t count, const Args&... args) {
   size_t first = 0;
   for (; first + kTile <= count; first += kTile) Operation::template Run<kTile>(first, args...);
   switch (count - first) {
-    case 1: return Operation::template Run<1>(first, args...);
-    case 2: return Operation::template Run<2>(first, args...);
-    case 3: return Operation::template Run<3>(first, args...);
-    case 4: return Operation::template Run<4>(first, args...);
-    case 5: return Operation::template Run<5>(first, args...);
-    default: return;
+    case 1:
+      return Operation::template Run<1>(first, args...);
+    case 2:
+      return Operation::template Run<2>(first, args...);
+    case 3:
+      return Operation::template Run<3>(first, args...);
+    case 4:
+      return Operation::template Run<4>(first, args...);
+    case 5:
+      return Operation::template Run<5>(first, args...);
+    default:
+      return;
   }
 }
 
@@ -205,7 +210,8 @@ void AddDifference(const float* after, const float* before, size_t dim, Rows row
   for (size_t at = 0; at < dim; at += 16) {
     Vector change[kLineVectors];
     for (size_t v = 0; v < kLineVectors; ++v) {
-      change[v] = hn::Sub(hn::Load(d, after + at + v * kLanes), hn::Load(d, before + at + v * kLanes));
+      change[v] =
+          hn::Sub(hn::Load(d, after + at + v * kLanes), hn::Load(d, before + at + v * kLanes));
     }
     for (float* row : rows) {
       for (size_t v = 0; v < kLineVectors; ++v) {

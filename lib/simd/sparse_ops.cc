@@ -29,7 +29,8 @@ HWY_INLINE size_t AddStrip(size_t lines, std::span<const Cell> cells, size_t end
   for (size_t v = 0; v < kVectors; ++v) sums[v] = hn::Load(d, sum + v * kLanes);
   size_t i = 0;
   for (; i < cells.size() && cells[i].column < end; ++i) {
-    const float* later = matrix + cells[std::min(i + kCellsAhead, cells.size() - 1)].column * stride;
+    const float* later =
+        matrix + cells[std::min(i + kCellsAhead, cells.size() - 1)].column * stride;
     for (size_t line = 0; line < kLines; ++line) __builtin_prefetch(later + 16 * line);
     const float* row = matrix + cells[i].column * stride;
     const auto weight = hn::Set(d, cells[i].value);

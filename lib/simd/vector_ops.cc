@@ -28,8 +28,8 @@ HWY_INLINE double SumOfProducts(std::span<const float> a, std::span<const float>
       i += lanes;
     }
   }
-  double total = hn::GetLane(
-      hn::SumOfLanes(d, hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]))));
+  double total =
+      hn::GetLane(hn::SumOfLanes(d, hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]))));
   for (; i < a.size(); ++i) {
     const double x = a[i];
     total += kDifference ? (x - b[i]) * (x - b[i]) : x * b[i];

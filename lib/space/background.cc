@@ -24,7 +24,8 @@ void Sweep(const Background& background, bool transposed, Inner inner, Outer out
   for (const uint32_t i : AscendingOrder(outer_terms)) {
     for (; !waiting.empty(); waiting.pop_back()) {
       const uint32_t j = waiting.back();
-      if (background.kind == Background::Kind::kPositiveSum && outer_terms[i] + inner_terms[j] <= 0) {
+      if (background.kind == Background::Kind::kPositiveSum &&
+          outer_terms[i] + inner_terms[j] <= 0) {
         break;
       }
       inner(j, inner_terms[j], transposed ? background.row_scales[j] : 1.0);
@@ -47,7 +48,8 @@ void Background::AddProduct(const Matrix& factor, bool transposed, Matrix& produ
   };
   Sweep(*this, transposed, add, [&](size_t i, double a, double scale) {
     for (size_t k = 0; k < sum.size(); ++k) {
-      product[i][k] += scale * (kind == Kind::kProduct ? a * weighted[k] : a * sum[k] + weighted[k]);
+      product[i][k] +=
+          scale * (kind == Kind::kProduct ? a * weighted[k] : a * sum[k] + weighted[k]);
     }
   });
 }

@@ -7,8 +7,10 @@
 
 #include "firth/v1/space.pb.h"
 #include "lib/base/matrix.h"
+#include "lib/base/parallel.h"
 #include "lib/space/sparse_matrix.h"
 #include "lib/text/lexicon.h"
+#include "lib/text/phrases.h"
 
 namespace firth {
 
@@ -46,12 +48,23 @@ struct Vectors {
   std::variant<Matrix, SparseMatrix> storage;
 };
 
+// What a term-document space needs to search its documents. Otherwise it is empty.
+struct Documents {
+  Lexicon ids;
+  Vectors vectors;                  // Sparse ones have a column for each word.
+  std::vector<float> term_weights;  // Each word's factor in the weighting.
+};
+
 // What a trainer or an importer makes, a store keeps and a server answers from.
 struct Space {
   v1::SpaceRecord record;
   Vocabulary vocabulary;
   Vectors vectors;
   Lexicon contexts;  // The name of each column, where columns have names.
+  Phrases phrases;
+  Matrix subwords;  // A row for each bucket of record.subwords().
+  Documents documents;
+  Matrix outputs;  // Each word's vector as a target, which only further training needs.
 };
 
 }  // namespace firth

@@ -35,7 +35,8 @@ std::vector<double> SparseMatrix::RowLengths(size_t threads) const {
 SparseMatrix SparseMatrix::TransposeCells(size_t threads) const {
   SparseMatrix transposed{.columns = rows(), .offsets = std::vector<uint64_t>(columns + 1)};
   for (const Cell& cell : cells) ++transposed.offsets[cell.column + 1];
-  std::partial_sum(transposed.offsets.begin(), transposed.offsets.end(), transposed.offsets.begin());
+  std::partial_sum(transposed.offsets.begin(), transposed.offsets.end(),
+                   transposed.offsets.begin());
   transposed.cells.Resize(cells.size());
   std::vector<uint64_t> next = transposed.offsets;
   // A band of columns at a time, so that the places being written stay in the cache.
@@ -68,13 +69,14 @@ void SparseMatrix::MultiplyCells(const Matrix& factor, size_t threads, Matrix& p
     std::fill_n(product.data(first), count * product.stride(), 0.0F);
     std::vector<std::span<const Cell>> rest(count);
     for (size_t i = 0; i < count; ++i) rest[i] = (*this)[first + i];
-    // Sparse rows would pay more for each visit than the cache gives back, so their panels are wide.
+    // Sparse rows would pay more for each visit than the cache gives back, so their panels are
+    // wide.
     const size_t per_row = (offsets[first + count] - offsets[first]) / count;
     const size_t width = std::max(panel, columns / (per_row / 48 + 1) + 1);
     for (size_t end = width; end < columns + width; end += width) {
       for (size_t i = 0; i < count; ++i) {
-        rest[i] = rest[i].subspan(
-            simd::AddWeightedRows(rest[i], end, factor.data(), factor.stride(), product.data(first + i)));
+        rest[i] = rest[i].subspan(simd::AddWeightedRows(rest[i], end, factor.data(),
+                                                        factor.stride(), product.data(first + i)));
       }
     }
   });

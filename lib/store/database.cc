@@ -45,6 +45,7 @@ rocksdb::Options PinnedOptions() {
   rocksdb::Options options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   options.compression = rocksdb::kNoCompression;
+  options.db_host_id = "";  // By default each table would name the machine that wrote it.
   options.disable_auto_compactions = true;
   options.allow_fallocate = false;
   options.advise_random_on_open = false;
@@ -97,7 +98,8 @@ Status WriteDatabase(const fs::path& folder, const Arrays& arrays) {
     entries.push_back({name, {&array}});
     const size_t step = RowsPerBlock(array.row_bytes);
     for (uint64_t row = 0; row < array.rows; row += step) {
-      entries.push_back({BlockKey(name, row / step), {&array, row, std::min(array.rows, row + step)}});
+      entries.push_back(
+          {BlockKey(name, row / step), {&array, row, std::min(array.rows, row + step)}});
     }
   }
   std::ranges::sort(entries, {}, &KeyedEntry::first);
@@ -152,7 +154,8 @@ Status Database::Read(const std::string& name, Matrix& matrix) const {
   FIRTH_ASSIGN_OR_RETURN(const Shape shape, ShapeOf(name));
   matrix = Matrix(shape.rows, shape.row_bytes / sizeof(float));
   const ArrayView view = ViewOf(matrix);
-  return ReadInto(name, {reinterpret_cast<char*>(matrix.data()), view.rows, view.row_bytes, view.stride});
+  return ReadInto(name,
+                  {reinterpret_cast<char*>(matrix.data()), view.rows, view.row_bytes, view.stride});
 }
 
 Status Database::ReadInto(const std::string& name, const RowsOf<char>& target) const {

@@ -68,12 +68,21 @@ Status WriteSpace(const fs::path& folder, const Space& space) {
   record.set_words(space.vocabulary.size());
   record.set_dimension(space.vectors.dimension());
   record.set_sparse(space.vectors.sparse() != nullptr);
+  record.set_searchable_documents(space.documents.ids.size());
   record.mutable_created()->set_seconds(std::time(nullptr));
   const std::string serialized = record.SerializeAsString();
   Arrays arrays = {{"record", ViewOf(serialized)}, {"counts", ViewOf(space.vocabulary.counts)}};
   AddLexicon("words", space.vocabulary.words, arrays);
   AddLexicon("contexts", space.contexts, arrays);
   AddVectors("vectors", space.vectors, arrays);
+  AddLexicon("phrases", space.phrases.rules, arrays);
+  arrays["outputs"] = ViewOf(space.outputs);
+  if (record.has_subwords()) arrays["subwords"] = ViewOf(space.subwords);
+  if (record.searchable_documents() > 0) {
+    AddLexicon("document_ids", space.documents.ids, arrays);
+    AddVectors("documents", space.documents.vectors, arrays);
+    arrays["term_weights"] = ViewOf(space.documents.term_weights);
+  }
   return WriteDatabase(folder, arrays);
 }
 
@@ -90,7 +99,7 @@ StatusOr<v1::SpaceRecord> ReadRecord(const Database& database) {
   return record;
 }
 
-StatusOr<Space> ReadSpace(const Database& database) {
+StatusOr<Space> ReadSpace(const Database& database, Parts parts) {
   Space space;
   FIRTH_ASSIGN_OR_RETURN(space.record, ReadRecord(database));
   const v1::SpaceRecord& record = space.record;
@@ -100,8 +109,18 @@ StatusOr<Space> ReadSpace(const Database& database) {
     }
     FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "words", space.vocabulary.words));
     FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "contexts", space.contexts));
+    FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "phrases", space.phrases.rules));
     return database.Read("counts", space.vocabulary.counts);
   }));
+  if (parts == Parts::kAll) FIRTH_RETURN_IF_ERROR(database.Read("outputs", space.outputs));
+  if (record.has_subwords()) FIRTH_RETURN_IF_ERROR(database.Read("subwords", space.subwords));
+  if (record.searchable_documents() > 0) {
+    Documents& documents = space.documents;
+    FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "document_ids", documents.ids));
+    FIRTH_RETURN_IF_ERROR(
+        ReadVectors(database, "documents", record.sparse(), record.words(), documents.vectors));
+    FIRTH_RETURN_IF_ERROR(database.Read("term_weights", documents.term_weights));
+  }
   if (space.vocabulary.size() != record.words() || space.vectors.rows() != record.words() ||
       space.vocabulary.counts.size() != record.words() ||
       space.vectors.dimension() != record.dimension()) {

@@ -3,6 +3,7 @@
 
 #include "lib/space/space.h"
 #include "lib/store/database.h"
+#include "lib/store/store.h"
 
 namespace firth {
 
@@ -12,6 +13,6 @@ constexpr uint32_t kFormatVersion = 1;
 Status WriteSpace(const fs::path& folder, const Space& space);
 
 StatusOr<v1::SpaceRecord> ReadRecord(const Database& database);
-StatusOr<Space> ReadSpace(const Database& database);
+StatusOr<Space> ReadSpace(const Database& database, Parts parts);
 
 }  // namespace firth

@@ -45,7 +45,8 @@ StatusOr<Listing> ListVersions(const fs::path& folder) {
     if (!entry.has_extension()) listing.versions.push_back(*number);
     listing.highest_ever = std::max(listing.highest_ever, *number);
   }
-  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory) {
+  if (error && error != std::errc::no_such_file_or_directory &&
+      error != std::errc::not_a_directory) {
     return SystemError("cannot list " + folder.string(), error.value());
   }
   std::ranges::sort(listing.versions);
@@ -61,7 +62,8 @@ StatusOr<SpaceRef> SpaceRef::Parse(std::string_view text) {
   if (at == std::string_view::npos) return ref;
   ref.version = ParseNumber<uint32_t>(text.substr(at + 1)).value_or(0);
   if (ref.version > 0) return ref;
-  return Invalid("{} has no version number after the @: write it like {}@1", Quoted(text), ref.name);
+  return Invalid("{} has no version number after the @: write it like {}@1", Quoted(text),
+                 ref.name);
 }
 
 std::string SpaceRef::ToString() const {
@@ -94,7 +96,8 @@ StatusOr<History> Store::HistoryOf(const std::string& name) const {
   FIRTH_ASSIGN_OR_RETURN(const Listing listing, ListVersions(root_ / name));
   if (listing.versions.empty()) {
     FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> names, Names());
-    if (names.empty()) return Error(StatusCode::kNotFound, "no space '{}': the store is empty", name);
+    if (names.empty())
+      return Error(StatusCode::kNotFound, "no space '{}': the store is empty", name);
     return Error(StatusCode::kNotFound, "no space '{}': the store has {:.300}", name,
                  fmt::to_string(fmt::join(names, ", ")));
   }
@@ -117,8 +120,8 @@ StatusOr<SpaceRef> Store::Resolve(const SpaceRef& ref) const {
   FIRTH_ASSIGN_OR_RETURN(const History history, HistoryOf(ref.name));
   if (ref.version == 0) return SpaceRef{ref.name, history.current};
   if (std::ranges::binary_search(history.versions, ref.version)) return ref;
-  return Error(StatusCode::kNotFound, "no version {} of '{}': it has {:.300}", ref.version, ref.name,
-               fmt::to_string(fmt::join(history.versions, ", ")));
+  return Error(StatusCode::kNotFound, "no version {} of '{}': it has {:.300}", ref.version,
+               ref.name, fmt::to_string(fmt::join(history.versions, ", ")));
 }
 
 StatusOr<v1::SpaceRecord> Store::Describe(const SpaceRef& ref) const {
@@ -127,10 +130,10 @@ StatusOr<v1::SpaceRecord> Store::Describe(const SpaceRef& ref) const {
   return ReadRecord(database);
 }
 
-StatusOr<Space> Store::Load(const SpaceRef& ref) const {
+StatusOr<Space> Store::Load(const SpaceRef& ref, Parts parts) const {
   FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
   FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
-  return ReadSpace(database);
+  return ReadSpace(database, parts);
 }
 
 Status Store::CheckWritable(const std::string& name) const {
@@ -171,8 +174,8 @@ StatusOr<SpaceRef> Store::RollBack(const SpaceRef& ref) const {
   FIRTH_RETURN_IF_ERROR(Describe(target).status());
   const uint64_t newest = history.versions.back();
   const fs::path file = root_ / ref.name / kRollbackFile;
-  FIRTH_RETURN_IF_ERROR(
-      ReplaceFile(file, fmt::format("{} {} {}\n", target.version, newest, target.version + newest)));
+  FIRTH_RETURN_IF_ERROR(ReplaceFile(
+      file, fmt::format("{} {} {}\n", target.version, newest, target.version + newest)));
   FIRTH_RETURN_IF_ERROR(SyncPath(file));
   FIRTH_RETURN_IF_ERROR(SyncPath(root_ / ref.name));
   return target;
@@ -184,7 +187,8 @@ Status Store::Delete(const std::string& name, const std::vector<uint32_t>& versi
   FIRTH_ASSIGN_OR_RETURN(const History history, HistoryOf(name));
   for (const uint32_t version : versions) FIRTH_RETURN_IF_ERROR(Resolve({name, version}).status());
   std::vector<uint32_t> order = versions;
-  const auto current = std::ranges::partition(order, [&](uint32_t v) { return v != history.current; });
+  const auto current =
+      std::ranges::partition(order, [&](uint32_t v) { return v != history.current; });
   if (!current.empty() && order.size() < history.versions.size()) {
     return Error(StatusCode::kFailedPrecondition,
                  "{}@{} is current: roll back to another version first", name, history.current);

@@ -20,6 +20,9 @@ struct SpaceRef {
   uint32_t version = 0;
 };
 
+// Queries do without a space's output vectors.
+enum class Parts : uint8_t { kForQueries, kAll };
+
 struct History {
   std::vector<uint32_t> versions;  // Ascending; never empty.
   uint32_t current = 0;
@@ -39,7 +42,7 @@ class Store {
   StatusOr<SpaceRef> Resolve(const SpaceRef& ref) const;
 
   StatusOr<v1::SpaceRecord> Describe(const SpaceRef& ref) const;
-  StatusOr<Space> Load(const SpaceRef& ref) const;
+  StatusOr<Space> Load(const SpaceRef& ref, Parts parts = Parts::kForQueries) const;
 
   // Makes the store if need be, and finds out before any long work whether Publish could succeed.
   Status CheckWritable(const std::string& name) const;
@@ -48,11 +51,13 @@ class Store {
 
   // Makes `ref` current until the next Publish. Version 0 means the one before the current.
   StatusOr<SpaceRef> RollBack(const SpaceRef& ref) const;
-  // Deletes versions, whose numbers are never used again. The current one goes only with all others.
+  // Deletes versions, whose numbers are never used again. The current one goes only with all
+  // others.
   Status Delete(const std::string& name, const std::vector<uint32_t>& versions) const;
 
   // Where data derived from a version is kept, and deleted with it: NAME/VERSION.KIND.
   fs::path DerivedFolder(const SpaceRef& ref, std::string_view kind) const;
+  fs::path CheckpointsOf(const std::string& name) const { return root_ / ".checkpoints" / name; }
   fs::path FolderOf(const SpaceRef& ref) const;
 
  private:

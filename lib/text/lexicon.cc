@@ -4,11 +4,14 @@
 #include <stdexcept>
 
 #include <absl/hash/hash.h>
+#include <absl/strings/string_view.h>
 
 namespace firth {
 namespace {
 
-uint32_t HashOf(std::string_view word) { return absl::Hash<std::string_view>()(word); }
+uint32_t HashOf(std::string_view word) {
+  return absl::HashOf(absl::string_view(word.data(), word.size()));
+}
 
 }  // namespace
 

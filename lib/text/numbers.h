@@ -2,6 +2,8 @@
 
 #include <charconv>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace firth {
@@ -15,5 +17,8 @@ std::optional<T> ParseNumber(std::string_view text) {
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
+
+// Appends the shortest digits that read back as each float, and a separator after each.
+void AppendNumbers(std::span<const float> values, char separator, std::string& text);
 
 }  // namespace firth

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <csv.h>
 #include <absl/cleanup/cleanup.h>
+#include <csv.h>
 
 #include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
@@ -79,7 +79,8 @@ Status ReadTable(Input& input, absl::FunctionRef<Status(const TableRow&)> visit)
     csv_parse(&parser, line->data(), line->size(), AddCell, EndRow, &parsed);
     csv_parse(&parser, "\n", 1, AddCell, EndRow, &parsed);
     if (!parsed.complete) {
-      return Invalid("{}: a quote is not closed: write a cell that is a quote as \"\"\"\"", row.place);
+      return Invalid("{}: a quote is not closed: write a cell that is a quote as \"\"\"\"",
+                     row.place);
     }
     row.cells = std::move(parsed.cells);
     if (separator == ' ') std::erase(row.cells, "");

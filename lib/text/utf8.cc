@@ -46,7 +46,9 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
-bool IsValidUtf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
+bool IsValidUtf8(std::string_view text) {
+  return simdjson::validate_utf8(text.data(), text.size());
+}
 
 Utf8Census TakeUtf8Census(std::string_view text) {
   Utf8Census census;

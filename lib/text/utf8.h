@@ -12,6 +12,10 @@ constexpr std::string_view kAsciiSpaces = " \t\n\v\f\r";
 
 std::string_view Trim(std::string_view text);
 
+inline std::string_view WithoutByteOrderMark(std::string_view text) {
+  return text.substr(text.starts_with("\uFEFF") ? 3 : 0);
+}
+
 bool IsValidUtf8(std::string_view text);
 
 struct Utf8Census {

@@ -8,7 +8,8 @@
 
 namespace firth {
 
-Caretaker::Caretaker(Catalog& catalog, CaretakerOptions options, Log& log, std::function<void()> refreshed)
+Caretaker::Caretaker(Catalog& catalog, CaretakerOptions options, Log& log,
+                     std::function<void()> refreshed)
     : catalog_(catalog), options_(options), log_(log) {
   follower_ = std::jthread([this, refreshed = std::move(refreshed)] {
     Repeat([&] {
@@ -65,11 +66,14 @@ void Caretaker::Precompute(const Catalog::Handle& snapshot) {
 
   // A turn lasts a minute, so that other spaces get theirs and a restart loses little.
   const absl::Time end = absl::Now() + absl::Minutes(1);
-  ComputeNeighbors(*snapshot, wanted, 1, [&](size_t) { return !Abandoned(snapshot) && absl::Now() < end; });
+  ComputeNeighbors(*snapshot, wanted, 1,
+                   [&](size_t) { return !Abandoned(snapshot) && absl::Now() < end; });
   const Status saved = writable ? SaveNeighbors(store, *snapshot) : OkStatus();
   log_.Info("neighbors computed", {{"space", snapshot->ref.ToString()},
                                    {"words", std::to_string(snapshot->table.FilledPrefix())},
-                                   {"saved", !writable ? "no: the store is read-only" : saved.ok() ? "yes" : MessageOf(saved)}});
+                                   {"saved", !writable    ? "no: the store is read-only"
+                                             : saved.ok() ? "yes"
+                                                          : MessageOf(saved)}});
 }
 
 }  // namespace firth

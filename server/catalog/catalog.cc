@@ -27,7 +27,8 @@ StatusOr<SpaceRef> Catalog::Resolve(const SpaceRef& ref) const {
 }
 
 Status Catalog::ForCallers(const SpaceRef& ref, const Status& status) const {
-  const bool names_a_path = MessageOf(status).find('/') != std::string::npos || !absl::IsNotFound(status);
+  const bool names_a_path =
+      MessageOf(status).find('/') != std::string::npos || !absl::IsNotFound(status);
   if (!options_.serving || status.ok() || !names_a_path) return status;
   return Error(status.code(), "{} cannot be read: see the server's log", ref.ToString());
 }
@@ -54,25 +55,31 @@ std::vector<Catalog::Handle> Catalog::Current() const {
 
 StatusOr<Catalog::Handle> Catalog::Read(const SpaceRef& ref) {
   const Clock::time_point start = Clock::now();
-  if (const auto found = refused_.find(ref); found != refused_.end() && start < found->second.until) {
+  if (const auto found = refused_.find(ref);
+      found != refused_.end() && start < found->second.until) {
     return found->second.status;
   }
   StatusOr<Space> space = store_.Load(ref);
   if (!space.ok()) {
     ++failed_loads_;
-    log_.Error("version refused", {{"space", ref.ToString()}, {"reason", MessageOf(space.status())}});
+    log_.Error("version refused",
+               {{"space", ref.ToString()}, {"reason", MessageOf(space.status())}});
     // The cause may pass, as when a copy into the store was still under way.
     refused_[ref] = {space.status(), start + std::chrono::minutes(1)};
     return space.status();
   }
-  auto snapshot = std::make_shared<const Snapshot>(ref, *std::move(space), options_.table_bytes, options_.threads);
+  auto snapshot = std::make_shared<const Snapshot>(ref, *std::move(space), options_.table_bytes,
+                                                   options_.threads);
   if (options_.serving) snapshot->index.Prepare();
+  if (options_.serving && snapshot->documents.ntotal > 0) snapshot->documents.Prepare();
   if (const Status status = RestoreNeighbors(store_, *snapshot); !status.ok()) {
     log_.Error("neighbors ignored", {{"space", ref.ToString()}, {"reason", MessageOf(status)}});
   }
-  log_.Info("loaded", {{"space", ref.ToString()},
-                       {"words", std::to_string(snapshot->words().size())},
-                       {"seconds", fmt::format("{:.3f}", std::chrono::duration<double>(Clock::now() - start).count())}});
+  log_.Info("loaded",
+            {{"space", ref.ToString()},
+             {"words", std::to_string(snapshot->words().size())},
+             {"seconds",
+              fmt::format("{:.3f}", std::chrono::duration<double>(Clock::now() - start).count())}});
   return snapshot;
 }
 
@@ -83,7 +90,8 @@ StatusOr<Catalog::Handle> Catalog::LoadVersion(const SpaceRef& ref, bool make_cu
   {
     const absl::ReaderMutexLock lock(&mutex_);
     const auto found = loaded_.find(ref);
-    if (found != loaded_.end() && found->second.written == written) snapshot = found->second.snapshot;
+    if (found != loaded_.end() && found->second.written == written)
+      snapshot = found->second.snapshot;
   }
   if (!snapshot) {
     FIRTH_ASSIGN_OR_RETURN(snapshot, Read(ref));
@@ -115,12 +123,14 @@ void Catalog::Follow(const std::string& name) {
   const StatusOr<History> history = store_.HistoryOf(name);
   if (!history.ok()) {
     Refusal& refusal = refused_[{name}];
-    if (refusal.status != history.status()) log_.Error("space unreadable", {{"space", name}, {"reason", MessageOf(history.status())}});
+    if (refusal.status != history.status())
+      log_.Error("space unreadable", {{"space", name}, {"reason", MessageOf(history.status())}});
     refusal.status = history.status();
     return;
   }
   for (auto version = history->versions.rbegin(); version != history->versions.rend(); ++version) {
-    if (*version <= history->current && (LoadVersion({name, *version}, true).ok() || Find({name}))) break;
+    if (*version <= history->current && (LoadVersion({name, *version}, true).ok() || Find({name})))
+      break;
   }
   Evict();
 }
@@ -132,13 +142,16 @@ void Catalog::Evict() {
     const absl::ReaderMutexLock lock(&mutex_);
     for (const auto& [ref, entry] : loaded_) {
       const auto current = current_.find(ref.name);
-      if (current == current_.end() || current->second != entry.snapshot) pinned.emplace_back(entry.last_pinned, ref);
+      if (current == current_.end() || current->second != entry.snapshot)
+        pinned.emplace_back(entry.last_pinned, ref);
     }
   }
   std::ranges::sort(pinned, std::greater());
   for (size_t i = 0; i < pinned.size(); ++i) {
     const auto& [last_pinned, ref] = pinned[i];
-    if (i < options_.most_pinned && last_pinned + kPinnedIdle > Clock::now() && !absl::IsNotFound(store_.Resolve(ref).status())) continue;
+    if (i < options_.most_pinned && last_pinned + kPinnedIdle > Clock::now() &&
+        !absl::IsNotFound(store_.Resolve(ref).status()))
+      continue;
     decltype(loaded_)::node_type evicted;  // Freed after the lock is.
     const absl::MutexLock lock(&mutex_);
     evicted = loaded_.extract(ref);

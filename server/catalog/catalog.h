@@ -68,7 +68,8 @@ class Catalog {
   };
 
   bool Serves(const std::string& name) const;
-  StatusOr<Handle> LoadVersion(const SpaceRef& ref, bool make_current) ABSL_EXCLUSIVE_LOCKS_REQUIRED(load_mutex_);
+  StatusOr<Handle> LoadVersion(const SpaceRef& ref, bool make_current)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(load_mutex_);
   StatusOr<Handle> Read(const SpaceRef& ref) ABSL_EXCLUSIVE_LOCKS_REQUIRED(load_mutex_);
   void Follow(const std::string& name);
   void Evict() ABSL_EXCLUSIVE_LOCKS_REQUIRED(load_mutex_);

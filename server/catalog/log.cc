@@ -9,9 +9,11 @@ namespace firth {
 
 void Log::Write(std::string_view level, std::string_view event, Fields fields) {
   if (out_ == nullptr) return;
-  std::string line = fmt::format(R"({{"time":"{}","level":"{}","event":"{}")",
-                                 absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone()), level, event);
-  for (const auto& [key, value] : fields) line += fmt::format(R"(,"{}":{})", key, JsonString(value));
+  std::string line = fmt::format(
+      R"({{"time":"{}","level":"{}","event":"{}")",
+      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone()), level, event);
+  for (const auto& [key, value] : fields)
+    line += fmt::format(R"(,"{}":{})", key, JsonString(value));
   const std::lock_guard lock(mutex_);
   *out_ << line + "}\n" << std::flush;
 }

@@ -11,11 +11,17 @@ size_t DefaultTableBytes(const Vectors& vectors) {
 
 }  // namespace
 
-Snapshot::Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> table_bytes, size_t threads)
+Snapshot::Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> table_bytes,
+                   size_t threads)
     : ref(std::move(loaded_ref)),
       space(std::make_shared<const Space>(std::move(loaded))),
-      index(std::shared_ptr<const Vectors>(space, &space->vectors), space->record.metric(), threads),
+      index(std::shared_ptr<const Vectors>(space, &space->vectors), space->record.metric(),
+            threads),
+      documents(std::shared_ptr<const Vectors>(space, &space->documents.vectors), v1::METRIC_COSINE,
+                threads),
       speller(words()),
-      table(scorer(), space->record.metric(), table_bytes.value_or(DefaultTableBytes(space->vectors))) {}
+      tokens(space->vocabulary.total()),
+      table(scorer(), space->record.metric(),
+            table_bytes.value_or(DefaultTableBytes(space->vectors))) {}
 
 }  // namespace firth

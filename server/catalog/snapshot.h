@@ -24,7 +24,9 @@ struct Snapshot {
   const SpaceRef ref;
   const std::shared_ptr<const Space> space;
   const ExactIndex index;
+  const ExactIndex documents;
   const Speller speller;
+  const double tokens;  // The sum of the words' counts.
   mutable NeighborTable table;
 
   // Built in the background once a caller has asked for a recall; null until then.

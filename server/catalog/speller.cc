@@ -25,7 +25,8 @@ bool CouldBeClose(uint64_t a, uint64_t b) {
     bits &= bits - 1;
     return bits & (bits - 1);
   };
-  return (beyond_two(a & ~b) | beyond_two(b & ~a)) == 0 && (a >> kLengthShift) - (b >> kLengthShift) + 2 <= 4;
+  return (beyond_two(a & ~b) | beyond_two(b & ~a)) == 0 &&
+         (a >> kLengthShift) - (b >> kLengthShift) + 2 <= 4;
 }
 
 // Insertions, deletions, substitutions and swaps of neighbours (optimal string alignment).
@@ -36,8 +37,10 @@ size_t EditDistance(const std::u32string& a, const std::u32string& b) {
   for (size_t i = 1; i <= a.size(); ++i) {
     row(i)[0] = i;
     for (size_t j = 1; j <= b.size(); ++j) {
-      size_t best = std::min({row(i - 1)[j] + 1, row(i)[j - 1] + 1, row(i - 1)[j - 1] + (a[i - 1] != b[j - 1])});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) best = std::min(best, row(i - 2)[j - 2] + 1);
+      size_t best = std::min(
+          {row(i - 1)[j] + 1, row(i)[j - 1] + 1, row(i - 1)[j - 1] + (a[i - 1] != b[j - 1])});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        best = std::min(best, row(i - 2)[j - 2] + 1);
       row(i)[j] = best;
     }
   }
@@ -54,7 +57,8 @@ std::vector<std::string> Speller::Suggest(std::string_view word) const {
   const std::u32string typed = folded(word);
   if (typed.empty() || typed.size() > kLongestWord) return {};
   std::call_once(signed_, [&] {
-    for (WordId id = 0; id < std::min(words_.size(), kSpelledWords); ++id) signatures_.push_back(SignatureOf(folded(words_[id])));
+    for (WordId id = 0; id < std::min(words_.size(), kSpelledWords); ++id)
+      signatures_.push_back(SignatureOf(folded(words_[id])));
   });
   const uint64_t signature = SignatureOf(typed);
   std::vector<std::pair<size_t, WordId>> close;

@@ -14,21 +14,28 @@ constexpr std::string_view kNeighborsKind = "neighbors";
 using Summary = std::array<uint64_t, 3>;
 
 Summary SummaryOf(const Snapshot& snapshot, size_t words) {
-  return {NeighborTable::kDepth, static_cast<uint64_t>(snapshot.space->record.created().seconds()), words};
+  return {NeighborTable::kDepth, static_cast<uint64_t>(snapshot.space->record.created().seconds()),
+          words};
 }
 
 // Empty unless the store has lists for more than `known` words.
-StatusOr<Buffer<WordId>> ReadLongerTable(const Store& store, const Snapshot& snapshot, size_t known) {
+StatusOr<Buffer<WordId>> ReadLongerTable(const Store& store, const Snapshot& snapshot,
+                                         size_t known) {
   const fs::path folder = store.DerivedFolder(snapshot.ref, kNeighborsKind);
   Buffer<WordId> ids;
   if (std::error_code error; !fs::exists(folder, error)) return ids;
   FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(folder));
   std::vector<uint64_t> summary;
   FIRTH_RETURN_IF_ERROR(database.Read("summary", summary));
-  if (summary.empty() || summary.back() <= known || !std::ranges::equal(summary, SummaryOf(snapshot, summary.back()))) return ids;
+  if (summary.empty() || summary.back() <= known ||
+      !std::ranges::equal(summary, SummaryOf(snapshot, summary.back())))
+    return ids;
   FIRTH_RETURN_IF_ERROR(database.Read("ids", ids));
-  const auto is_word = [&](WordId id) { return id < snapshot.words().size() || id == NeighborTable::kNoNeighbor; };
-  if (!std::ranges::all_of(ids, is_word)) return database.Damaged("it names words that its version lacks");
+  const auto is_word = [&](WordId id) {
+    return id < snapshot.words().size() || id == NeighborTable::kNoNeighbor;
+  };
+  if (!std::ranges::all_of(ids, is_word))
+    return database.Damaged("it names words that its version lacks");
   return ids;
 }
 
@@ -65,7 +72,9 @@ Status SaveNeighbors(const Store& store, const Snapshot& snapshot) {
   if (stored.ok() && stored->size() > 0) return OkStatus();
   FIRTH_ASSIGN_OR_RETURN(Staging staging, Staging::Create(store.root()));
   const Summary summary = SummaryOf(snapshot, words);
-  FIRTH_RETURN_IF_ERROR(WriteDatabase(staging.path(), {{"summary", ViewOf(summary)}, {"ids", ViewOf(snapshot.table.Prefix(words))}}));
+  FIRTH_RETURN_IF_ERROR(
+      WriteDatabase(staging.path(),
+                    {{"summary", ViewOf(summary)}, {"ids", ViewOf(snapshot.table.Prefix(words))}}));
   FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(store.root() / snapshot.ref.name));
   FIRTH_RETURN_IF_ERROR(store.Resolve(snapshot.ref).status());
   return staging.Replace(store.DerivedFolder(snapshot.ref, kNeighborsKind));

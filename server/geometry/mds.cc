@@ -17,7 +17,8 @@ StatusOr<std::vector<Position>> ProjectByMds(const Points& points) {
   }
   Matrix centered = by_point ? Matrix(points.dimension, count) : Matrix(count, points.dimension);
   for (size_t i = 0; i < count; ++i) {
-    for (size_t j = 0; j < mean.size(); ++j) (by_point ? centered[j][i] : centered[i][j]) = points[i][j] - mean[j];
+    for (size_t j = 0; j < mean.size(); ++j)
+      (by_point ? centered[j][i] : centered[i][j]) = points[i][j] - mean[j];
   }
   const size_t axes = std::min<size_t>(2, centered.columns());
   FIRTH_ASSIGN_OR_RETURN(Eigenpairs pairs, LargestEigenpairs(ColumnProducts(centered), axes));

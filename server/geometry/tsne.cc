@@ -41,7 +41,8 @@ Matrix Affinities(const Points& points, double perplexity) {
   Matrix affinities(count, count);
   for (size_t i = 0; i < count; ++i) {
     for (size_t j = 0; j < i; ++j) {
-      affinities[i][j] = affinities[j][i] = std::min(1e37, simd::SquaredDistance(points[i], points[j]));
+      affinities[i][j] = affinities[j][i] =
+          std::min(1e37, simd::SquaredDistance(points[i], points[j]));
     }
   }
   for (size_t i = 0; i < count; ++i) ToConditionals(i, perplexity, affinities[i]);
@@ -87,7 +88,8 @@ StatusOr<std::vector<Position>> ProjectByTsne(const Points& points, double perpl
     for (size_t at = 0; at < 2 * count; ++at) {
       const size_t i = at / 2;
       const size_t axis = at % 2;
-      const double gradient = exaggeration * forces[i].attraction[axis] - forces[i].repulsion[axis] / normalizer;
+      const double gradient =
+          exaggeration * forces[i].attraction[axis] - forces[i].repulsion[axis] / normalizer;
       gains[at] = gradient * velocities[at] < 0 ? gains[at] + 0.2 : std::max(0.01, gains[at] * 0.8);
       velocities[at] = momentum * velocities[at] - count / exaggeration * gains[at] * gradient;
       map[axis][i] += velocities[at];

@@ -19,6 +19,7 @@ struct HostOptions {
   // HOST:PORT of each listener, or empty for none. Without `listen`, the host serves one command in
   // its own process: it loads on demand and does no background work.
   std::string listen;
+  std::string http;
   std::string metrics;
 
   TlsFiles tls;
@@ -45,9 +46,9 @@ class Host {
   void AnnounceShutdown();
 
   std::shared_ptr<grpc::Channel> InProcessChannel() const;
-  // With the ports that were chosen; empty for a listener that is off.
+  std::string RenderMetrics() const { return service_->RenderMetrics(); }
+  // Where gRPC listens, with the port that was chosen.
   const std::string& address() const { return address_; }
-  std::string metrics_address() const { return metrics_ ? metrics_->address().ToString() : ""; }
 
  private:
   Host(const Store& store, HostOptions options, Log& log);
@@ -64,6 +65,7 @@ class Host {
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
   std::atomic<bool> leaving_ = false;
+  std::unique_ptr<HttpListener> http_;
   std::unique_ptr<HttpListener> metrics_;
   std::optional<Caretaker> caretaker_;
 };

@@ -17,7 +17,8 @@ StatusOr<Address> Address::Parse(std::string_view text) {
 }
 
 std::string Address::ToString() const {
-  return host.find(':') == host.npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
+  return host.find(':') == host.npos ? fmt::format("{}:{}", host, port)
+                                     : fmt::format("[{}]:{}", host, port);
 }
 
 bool IsLoopback(const std::string& host) {

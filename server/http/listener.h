@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "server/http/address.h"
+#include "server/rpc/tokens.h"
 
 namespace httplib {
 class Server;
@@ -25,7 +26,7 @@ struct HttpRequest {
   std::string path;
   std::string body;
   std::string authorization;
-  std::function<std::string(const char*)> header;
+  std::string content_type;
 };
 
 struct HttpReply {
@@ -39,10 +40,12 @@ class HttpListener {
  public:
   using Handler = std::function<HttpReply(const HttpRequest&)>;
 
-  // An `open` listener on loopback refuses requests for other host names: they come from web pages
-  // that have pointed their own name at this machine.
+  // A POST needs one of `tokens`, which must outlive the listener, before its body is read. Without
+  // credentials, a listener on loopback refuses requests for other host names: they come from web
+  // pages that have pointed their own name at this machine.
   static StatusOr<std::unique_ptr<HttpListener>> Start(Address address, const TlsFiles& tls,
-                                                       bool open, size_t threads, Handler handler);
+                                                       const Tokens& tokens, size_t threads,
+                                                       Handler handler);
   ~HttpListener();
 
   const Address& address() const { return address_; }

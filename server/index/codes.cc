@@ -92,7 +92,8 @@ simd::CodeQuery Codes::Encode(const Selection& selection, std::vector<uint32_t>&
   // Rounding lengthens the weights, so the first try may have to be made coarser.
   const float most_length = 32'700 / (longest_code_ + 0.5F * std::sqrt(scaled.size()));
   weights.resize(scaled.size() / 2);
-  for (float step = std::max(largest / 127, 1.01F * std::sqrt(squares) / most_length);; step *= 1.05F) {
+  for (float step = std::max(largest / 127, 1.01F * std::sqrt(squares) / most_length);;
+       step *= 1.05F) {
     int sum = 0;
     int length_squared = 0;
     float miss_squared = 0;
@@ -124,7 +125,8 @@ void ScanAllRows(const Codes& codes, std::span<Selection*> selections) {
   std::ranges::stable_sort(selections, std::greater(), limit_of);
   std::vector<std::vector<uint32_t>> weights(selections.size());
   std::vector<simd::CodeQuery> queries;
-  for (size_t i = 0; i < selections.size(); ++i) queries.push_back(codes.Encode(*selections[i], weights[i]));
+  for (size_t i = 0; i < selections.size(); ++i)
+    queries.push_back(codes.Encode(*selections[i], weights[i]));
 
   // Thresholds are refreshed between stretches, which start short while they still rise fast.
   const size_t longest = std::clamp<size_t>(1024 / std::max<size_t>(1, queries.size()), 2, 64);
@@ -133,15 +135,18 @@ void ScanAllRows(const Codes& codes, std::span<Selection*> selections) {
   found.Resize(std::max(found.size(), longest * simd::kBlockRows * queries.size()));
   scratch.Resize(std::max(scratch.size(), 2 * simd::BlockBytes(codes.view().dim)));
   for (size_t first = 0, end = 0; first < codes.blocks(); first = end) {
-    while (!queries.empty() && limit_of(selections[queries.size() - 1]) <= first * simd::kBlockRows) queries.pop_back();
+    while (!queries.empty() && limit_of(selections[queries.size() - 1]) <= first * simd::kBlockRows)
+      queries.pop_back();
     if (queries.empty()) break;
     end = std::min(codes.blocks(), first + std::clamp<size_t>(first / 2, 1, longest));
-    const size_t count = simd::ScanCodes(codes.view(), first, end, queries, scratch.data(), found.data());
+    const size_t count =
+        simd::ScanCodes(codes.view(), first, end, queries, scratch.data(), found.data());
     for (const simd::Candidate& candidate : std::span(found.data(), count)) {
       if (candidate.row >= codes.slots()) continue;
       simd::CodeQuery& query = queries[candidate.query];
       Selection& selection = *selections[candidate.query];
-      selection.Offer(candidate.row, candidate.bound, candidate.bound - codes.Margin(candidate.row, query));
+      selection.Offer(candidate.row, candidate.bound,
+                      candidate.bound - codes.Margin(candidate.row, query));
       query.threshold = selection.threshold();
     }
   }

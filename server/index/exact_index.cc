@@ -6,7 +6,8 @@
 
 namespace firth {
 
-ExactIndex::ExactIndex(std::shared_ptr<const Vectors> vectors, v1::Metric metric, size_t thread_count)
+ExactIndex::ExactIndex(std::shared_ptr<const Vectors> vectors, v1::Metric metric,
+                       size_t thread_count)
     : SearchIndex(vectors->dimension(), metric, thread_count) {
   Adopt(std::move(vectors));
 }
@@ -21,7 +22,8 @@ void ExactIndex::Adopt(std::shared_ptr<const Vectors> vectors) {
 
 void ExactIndex::add(FaissId n, const float* x) {
   Matrix all(ntotal + n, d);
-  for (FaissId row = 0; row < ntotal; ++row) std::ranges::copy(scorer().vectors().Row(row), all.data(row));
+  for (FaissId row = 0; row < ntotal; ++row)
+    std::ranges::copy(scorer().vectors().Row(row), all.data(row));
   for (FaissId row = 0; row < n; ++row) std::copy_n(x + row * d, d, all.data(ntotal + row));
   Adopt(std::make_shared<Vectors>(std::move(all)));
 }
@@ -32,7 +34,8 @@ void ExactIndex::Prepare() const {
   std::call_once(state_->prepared, [&] {
     if (const SparseMatrix* sparse = scorer().vectors().sparse()) {
       // With a background every column counts, so postings would skip nothing.
-      state_->postings = sparse->background.empty() ? sparse->TransposeCells(threads) : SparseMatrix();
+      state_->postings =
+          sparse->background.empty() ? sparse->TransposeCells(threads) : SparseMatrix();
     } else {
       state_->codes.emplace(scorer(), std::span<const WordId>(), threads);
     }
@@ -72,7 +75,8 @@ std::vector<Answer> ExactIndex::Search(std::span<const Query* const> queries) co
   Prepare();
   if (state_->codes) ScanAllRows(*state_->codes, scanned);
   for (size_t i = 0; i < selections.size(); ++i) scanned_answers[i]->hits = selections[i].Finish();
-  SearchTermwise(scorer(), state_->postings ? &*state_->postings : nullptr, termwise, termwise_answers);
+  SearchTermwise(scorer(), state_->postings ? &*state_->postings : nullptr, termwise,
+                 termwise_answers);
   return answers;
 }
 

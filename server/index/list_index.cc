@@ -14,11 +14,8 @@ namespace firth {
 namespace {
 
 constexpr size_t kShallowK = 10;
-
-double Tunable(const char* name, double value) {
-  const char* text = getenv(name);
-  return text ? atof(text) : value;
-}
+// The share of its rounding error that is added to a row's estimate. All of it would be a bound.
+constexpr float kLikelyError = 0.5F;
 
 // Rows first, first + step, ... at length 1, without padding.
 std::vector<float> UnitRows(const Scorer& scorer, size_t first, size_t end, size_t step) {
@@ -55,7 +52,8 @@ class ListOrder {
     const size_t stretches = std::min(rest.size(), std::max<size_t>(12, sorted_ / 4));
     uint64_t cut = 0;
     for (size_t i = 0; i < stretches; ++i) {
-      cut = std::max(cut, std::ranges::min(rest.subspan(i * (rest.size() / stretches), rest.size() / stretches)));
+      cut = std::max(cut, std::ranges::min(rest.subspan(i * (rest.size() / stretches),
+                                                        rest.size() / stretches)));
     }
     size_t passed = 0;
     for (uint64_t& key : rest) {
@@ -95,7 +93,8 @@ std::vector<Query> CalibrationQueries(const Scorer& scorer, size_t count, size_t
   for (size_t i = 0; i < count; ++i) {
     for (const double sign : {1, 1, -1}) {
       const WordId row = random.Below(scorer.rows());
-      queries[i].terms.push_back({.row = row, .weight = scorer.length(row) > 0 ? sign / scorer.length(row) : 0});
+      queries[i].terms.push_back(
+          {.row = row, .weight = scorer.length(row) > 0 ? sign / scorer.length(row) : 0});
       queries[i].excluded.push_back(row);
       if (i % 2 == 0) break;
     }
@@ -110,11 +109,15 @@ StatusOr<std::unique_ptr<ListIndex>> ListIndex::Build(const ExactIndex& exact, s
                                                       const std::function<bool()>& abandoned) {
   const Scorer& scorer = exact.scorer();
   const size_t rows = scorer.rows();
-  const KMeansOptions options{.clusters = static_cast<size_t>(Tunable("L", 4) * std::sqrt(rows)),
-                              .metric = v1::METRIC_COSINE, .iterations = 8, .threads = thread_count, .abandoned = abandoned};
+  const KMeansOptions options{.clusters = static_cast<size_t>(4 * std::sqrt(rows)),
+                              .metric = v1::METRIC_COSINE,
+                              .iterations = 8,
+                              .threads = thread_count,
+                              .abandoned = abandoned};
   constexpr size_t kPointsPerList = 32;
   const size_t step = std::max<size_t>(1, rows / (kPointsPerList * options.clusters));
-  FIRTH_ASSIGN_OR_RETURN(auto centers, FindCenters(UnitRows(scorer, 0, rows, step), scorer.dimension(), options));
+  FIRTH_ASSIGN_OR_RETURN(auto centers,
+                         FindCenters(UnitRows(scorer, 0, rows, step), scorer.dimension(), options));
 
   std::vector<FaissId> lists(rows);
   constexpr size_t kBatch = 8192;
@@ -130,7 +133,8 @@ StatusOr<std::unique_ptr<ListIndex>> ListIndex::Build(const ExactIndex& exact, s
   for (const FaissId list : lists) ++starts[list + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 
-  std::unique_ptr<ListIndex> index(new ListIndex(exact, std::move(centers), std::move(order), std::move(starts), thread_count));
+  std::unique_ptr<ListIndex> index(
+      new ListIndex(exact, std::move(centers), std::move(order), std::move(starts), thread_count));
   index->shallow_ = index->Calibrate(kShallowK, abandoned);
   index->deep_ = index->Calibrate(kMostK, abandoned);
   if (abandoned()) return absl::CancelledError();
@@ -146,27 +150,34 @@ ListIndex::ListIndex(const ExactIndex& exact, std::unique_ptr<ExactIndex> center
       order_(std::move(order)),
       starts_(std::move(starts)),
       codes_(exact.scorer(), order_, thread_count),
-      no_errors_(codes_.blocks() * simd::kBlockRows) {
+      likely_errors_(codes_.blocks() * simd::kBlockRows) {
+  for (size_t slot = 0; slot < codes_.slots(); ++slot)
+    likely_errors_[slot] = kLikelyError * codes_.view().errors[slot];
   ntotal = exact.ntotal;
 }
 
-void ListIndex::add(FaissId /*n*/, const float* /*x*/) { throw std::logic_error("it is immutable"); }
+void ListIndex::add(FaissId /*n*/, const float* /*x*/) {
+  throw std::logic_error("it is immutable");
+}
 void ListIndex::reset() { throw std::logic_error("it is immutable"); }
 
 bool ListIndex::Suits(const Scorer& scorer, const Query& query) {
-  return query.recall > 0 && query.recall < 1 && scorer.vectors().dense() && scorer.rows() >= kLeastRows &&
-         query.metric == v1::METRIC_COSINE && !query.multiply && !query.farthest && !query.among &&
-         query.k <= kMostK && query.excluded.size() <= kShallowK && query.row_limit >= scorer.rows() &&
+  return query.recall > 0 && query.recall < 1 && scorer.vectors().dense() &&
+         scorer.rows() >= kLeastRows && query.metric == v1::METRIC_COSINE && !query.multiply &&
+         !query.farthest && !query.among && query.k <= kMostK &&
+         query.excluded.size() <= kShallowK && query.row_limit >= scorer.rows() &&
          std::isinf(query.max_score);
 }
 
-std::span<simd::Candidate> ListIndex::Estimate(const Codes& codes, size_t first_block, size_t end_block,
+std::span<simd::Candidate> ListIndex::Estimate(const Codes& codes, size_t first_block,
+                                               size_t end_block,
                                                const simd::CodeQuery& query) const {
   thread_local std::vector<simd::Candidate> found;
   found.resize(std::max(found.size(), (end_block - first_block) * simd::kBlockRows));
   simd::CodeBlocks blocks = codes.view();
-  blocks.errors = no_errors_.data();
-  return {found.data(), simd::ScanCodes(blocks, first_block, end_block, {&query, 1}, nullptr, found.data())};
+  if (&codes == &codes_) blocks.errors = likely_errors_.data();
+  return {found.data(),
+          simd::ScanCodes(blocks, first_block, end_block, {&query, 1}, nullptr, found.data())};
 }
 
 Answer ListIndex::SearchWithEffort(const Query& query, double effort) const {
@@ -175,11 +186,12 @@ Answer ListIndex::SearchWithEffort(const Query& query, double effort) const {
   std::vector<uint32_t> weights;
   simd::CodeQuery encoded = center_codes_.Encode(selection, weights);
   encoded.threshold = -HUGE_VALF;
-  const auto centers = Estimate(center_codes_, 0, center_codes_.blocks(), encoded).first(center_codes_.slots());
+  const auto centers =
+      Estimate(center_codes_, 0, center_codes_.blocks(), encoded).first(center_codes_.slots());
   ListOrder lists(centers);
 
   // The shortlist is longer than k because the codes blur the order near its end.
-  const size_t shortlist = query.k + query.k / 2 + 8 + query.excluded.size();
+  const size_t shortlist = 2 * query.k + 6 + query.excluded.size();
   std::vector<Ranked> best;  // A heap with the lowest estimate on top.
   std::vector<bool> scanned(codes_.blocks());
   encoded = codes_.Encode(selection, weights);
@@ -214,22 +226,28 @@ Answer ListIndex::SearchWithEffort(const Query& query, double effort) const {
   return {selection.Finish(), true};
 }
 
-std::vector<ListIndex::Measured> ListIndex::Calibrate(size_t k, const std::function<bool()>& abandoned) const {
+std::vector<ListIndex::Measured> ListIndex::Calibrate(
+    size_t k, const std::function<bool()>& abandoned) const {
   constexpr size_t kBatch = 100;
-  const std::vector<Query> queries = CalibrationQueries(exact_.scorer(), k == kShallowK ? 1600 : 300, k);
+  const std::vector<Query> queries =
+      CalibrationQueries(exact_.scorer(), k == kShallowK ? 1600 : 300, k);
   std::vector<Measured> curve;
   // Past an eighth of the lists, a shared exact scan is as fast.
-  for (double effort = 1; effort < starts_.size() / 8.0; effort = std::ceil(effort * 1.4)) curve.push_back({effort, 0});
+  for (double effort = 1; effort < starts_.size() / 8.0; effort = std::ceil(effort * 1.4))
+    curve.push_back({effort, 0});
   std::vector<std::array<Tally, 2>> tallies(curve.size());
   for (size_t first = 0; first < queries.size() && !abandoned(); first += kBatch) {
-    const std::vector<Answer> truths = exact_.Search(std::span<const Query* const>(PointersTo(queries)).subspan(first, kBatch));
+    const std::vector<Answer> truths =
+        exact_.Search(std::span<const Query* const>(PointersTo(queries)).subspan(first, kBatch));
     for (size_t i = first; i < first + kBatch; ++i) {
       const double kth = truths[i - first].hits.empty() ? 0 : truths[i - first].hits.back().score;
       double recall = 0;
       for (size_t level = 0; level < curve.size(); ++level) {
         if (recall < 1) {  // More effort never finds less.
           const Answer answer = SearchWithEffort(queries[i], curve[level].effort);
-          recall = std::ranges::count_if(answer.hits, [&](const Hit& hit) { return hit.score >= kth; }) / static_cast<double>(k);
+          recall =
+              std::ranges::count_if(answer.hits, [&](const Hit& hit) { return hit.score >= kth; }) /
+              static_cast<double>(k);
         }
         tallies[level][i % 2].Add(recall);
       }
@@ -243,7 +261,8 @@ std::vector<ListIndex::Measured> ListIndex::Calibrate(size_t k, const std::funct
 
 double ListIndex::EffortFor(const Query& query) const {
   const std::vector<Measured>& curve = query.k <= kShallowK ? shallow_ : deep_;
-  const auto enough = std::ranges::find_if(curve, [&](const Measured& point) { return point.recall >= query.recall; });
+  const auto enough = std::ranges::find_if(
+      curve, [&](const Measured& point) { return point.recall >= query.recall; });
   return enough == curve.end() ? 0 : enough->effort;
 }
 
@@ -252,7 +271,8 @@ std::vector<Answer> ListIndex::Search(std::span<const Query* const> queries) con
   answers.reserve(queries.size());
   for (const Query* query : queries) {
     const double effort = query->recall > 0 ? EffortFor(*query) : 0;
-    answers.push_back(effort > 0 ? SearchWithEffort(*query, effort) : exact_.Search({&query, 1})[0]);
+    answers.push_back(effort > 0 ? SearchWithEffort(*query, effort)
+                                 : exact_.Search({&query, 1})[0]);
   }
   return answers;
 }

@@ -40,8 +40,8 @@ class ListIndex final : public SearchIndex {
     double recall;
   };
 
-  ListIndex(const ExactIndex& exact, std::unique_ptr<ExactIndex> centers,
-            std::vector<WordId> order, std::vector<uint32_t> starts, size_t thread_count);
+  ListIndex(const ExactIndex& exact, std::unique_ptr<ExactIndex> centers, std::vector<WordId> order,
+            std::vector<uint32_t> starts, size_t thread_count);
 
   std::vector<Measured> Calibrate(size_t k, const std::function<bool()>& abandoned) const;
   // The slots whose estimated cosine passes the query's threshold. Valid until the next call.
@@ -55,7 +55,7 @@ class ListIndex final : public SearchIndex {
   std::vector<WordId> order_;     // The row in each slot, list after list.
   std::vector<uint32_t> starts_;  // Each list's first slot.
   Codes codes_;
-  Buffer<float> no_errors_;
+  Buffer<float> likely_errors_;
   std::vector<Measured> shallow_;  // For k up to 10.
   std::vector<Measured> deep_;     // For k up to kMostK.
 };

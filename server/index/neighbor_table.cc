@@ -9,11 +9,14 @@ NeighborTable::NeighborTable(const Scorer& scorer, v1::Metric metric, size_t bud
     : scorer_(scorer),
       metric_(metric),
       overflow_budget_(budget_bytes / 8),
-      states_(std::min(scorer.rows(), (budget_bytes - overflow_budget_) / (kDepth * sizeof(WordId) + 1))),
+      states_(std::min(scorer.rows(),
+                       (budget_bytes - overflow_budget_) / (kDepth * sizeof(WordId) + 1))),
       ids_(states_.size() * kDepth) {}
 
 bool NeighborTable::IsForOneWord(const Query& query) const {
-  if (query.terms.size() != 1 || query.multiply || query.farthest || query.among || query.metric != metric_) return false;
+  if (query.terms.size() != 1 || query.multiply || query.farthest || query.among ||
+      query.metric != metric_)
+    return false;
   const Term& term = query.terms[0];
   return term.row && term.weight == 1 && std::ranges::binary_search(query.excluded, *term.row);
 }
@@ -27,7 +30,8 @@ std::optional<Answer> NeighborTable::Lookup(const Query& query) const {
     ids = {&ids_[word * kDepth], kDepth};
   } else {
     const absl::ReaderMutexLock lock(&mutex_);
-    if (const auto found = overflow_.find(word); found != overflow_.end()) ids = longer = found->second;
+    if (const auto found = overflow_.find(word); found != overflow_.end())
+      ids = longer = found->second;
   }
   if (ids.empty()) return std::nullopt;
   constexpr size_t kAhead = 3;
@@ -81,7 +85,9 @@ void NeighborTable::Remember(const Query& deepened, const Answer& answer) {
   std::ranges::transform(answer.hits, ids.begin(), &Hit::row);
   if (word < capacity()) Fill(word, ids);
   if (word < capacity() && deepened.k == kDepth) return;
-  const auto bytes_of = [](const std::vector<WordId>& list) { return 96 + list.size() * sizeof(WordId); };
+  const auto bytes_of = [](const std::vector<WordId>& list) {
+    return 96 + list.size() * sizeof(WordId);
+  };
   const absl::MutexLock lock(&mutex_);
   // Starting afresh keeps a lookup free of bookkeeping, and words in demand are soon back.
   if (overflow_bytes_ + bytes_of(ids) > overflow_budget_) {

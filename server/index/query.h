@@ -33,7 +33,7 @@ struct Query {
   double min_score = -std::numeric_limits<double>::infinity();
   double max_score = std::numeric_limits<double>::infinity();
   size_t row_limit = std::numeric_limits<size_t>::max();
-  std::vector<WordId> excluded;  // Ascending.
+  std::vector<WordId> excluded;              // Ascending.
   std::optional<std::vector<WordId>> among;  // Distinct.
 };
 

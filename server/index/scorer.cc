@@ -16,7 +16,8 @@ double FromDot(double dot, double length_a, double length_b, v1::Metric metric) 
   return dot == 0 ? 0 : std::clamp(dot / (length_a * length_b), -1.0, 1.0);
 }
 
-double DenseScore(const Probe& probe, std::span<const float> row, double length, v1::Metric metric) {
+double DenseScore(const Probe& probe, std::span<const float> row, double length,
+                  v1::Metric metric) {
   if (metric == v1::METRIC_EUCLIDEAN) return std::sqrt(simd::SquaredDistance(probe.values, row));
   return FromDot(simd::Dot(probe.values, row), probe.length, length, metric);
 }
@@ -30,11 +31,13 @@ Scorer::Scorer(std::shared_ptr<const Vectors> vectors, size_t threads)
     : vectors_(std::move(vectors)), lengths_(vectors_->Lengths(threads)) {}
 
 double Scorer::Score(const Probe& probe, WordId row, v1::Metric metric) const {
-  if (const Matrix* matrix = vectors_->dense()) return DenseScore(probe, (*matrix)[row], lengths_[row], metric);
+  if (const Matrix* matrix = vectors_->dense())
+    return DenseScore(probe, (*matrix)[row], lengths_[row], metric);
   const SparseMatrix& matrix = *vectors_->sparse();
   if (!matrix.background.empty()) return Score(probe, Row(row), metric);
   double dot = 0;
-  for (const Cell& cell : matrix[row]) dot += static_cast<double>(cell.value) * probe.values[cell.column];
+  for (const Cell& cell : matrix[row])
+    dot += static_cast<double>(cell.value) * probe.values[cell.column];
   return FromDot(dot, probe.length, lengths_[row], metric);
 }
 
@@ -51,7 +54,10 @@ Probe Scorer::Sum(std::span<const Term> terms) const {
       for (const Cell& cell : (*sparse)[*term.row]) sum[cell.column] += term.weight * cell.value;
       continue;
     }
-    const std::vector<float> values = term.row ? vectors_->Row(*term.row) : term.values;
+    std::vector<float> expanded;
+    std::span<const float> values = term.values;
+    if (term.row)
+      values = sparse ? expanded = vectors_->Row(*term.row) : (*vectors_->dense())[*term.row];
     for (size_t i = 0; i < sum.size(); ++i) sum[i] += term.weight * values[i];
   }
   return Probe(std::vector<float>(sum.begin(), sum.end()));

@@ -8,7 +8,8 @@
 namespace firth {
 
 SearchIndex::SearchIndex(size_t dimension, v1::Metric metric, size_t thread_count)
-    : faiss::Index(dimension, metric == v1::METRIC_EUCLIDEAN ? faiss::METRIC_L2 : faiss::METRIC_INNER_PRODUCT),
+    : faiss::Index(dimension,
+                   metric == v1::METRIC_EUCLIDEAN ? faiss::METRIC_L2 : faiss::METRIC_INNER_PRODUCT),
       threads(thread_count),
       metric_(metric) {}
 

@@ -38,18 +38,22 @@ double Selection::ExactScore(WordId row) const {
   double near = 1;
   double far = 1;
   for (size_t i = 0; i < probes_.size(); ++i) {
-    (query_.terms[i].weight > 0 ? near : far) *= (1 + scorer_.Score(probes_[i], row, v1::METRIC_COSINE)) / 2;
+    (query_.terms[i].weight > 0 ? near : far) *=
+        (1 + scorer_.Score(probes_[i], row, v1::METRIC_COSINE)) / 2;
   }
   return near / (far + kCosMulEpsilon);
 }
 
 void Selection::Score(WordId row) {
-  if (row >= std::min(query_.row_limit, scorer_.rows()) || std::ranges::binary_search(query_.excluded, row)) return;
+  if (row >= std::min(query_.row_limit, scorer_.rows()) ||
+      std::ranges::binary_search(query_.excluded, row))
+    return;
   const Hit hit{row, ExactScore(row)};
   if (hit.score < query_.min_score || hit.score > query_.max_score) return;
   const bool full = best_.size() == query_.k;
   if (full && !Better(hit, best_.front())) return;
-  if (query_.metric == v1::METRIC_COSINE && scorer_.length(row) == 0) return;  // It has no direction.
+  if (query_.metric == v1::METRIC_COSINE && scorer_.length(row) == 0)
+    return;  // It has no direction.
   const auto better = [this](const Hit& a, const Hit& b) { return Better(a, b); };
   if (full) {
     std::ranges::pop_heap(best_, better);

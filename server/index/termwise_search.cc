@@ -24,7 +24,8 @@ class CosineTable {
 
   // The table row that the term will have.
   size_t Add(const Term& term) {
-    const size_t index = term.row ? index_of_row_.try_emplace(*term.row, size()).first->second : size();
+    const size_t index =
+        term.row ? index_of_row_.try_emplace(*term.row, size()).first->second : size();
     if (index == size()) terms_.push_back(term);
     return index;
   }
@@ -36,11 +37,17 @@ class CosineTable {
       FillDense();
     } else {
       // A group's expanded vectors take columns * 64 floats.
-      for (size_t first = 0; first < size(); first += 64) FillSparse(*postings, first, std::min<size_t>(64, size() - first));
+      for (size_t first = 0; first < size(); first += 64)
+        FillSparse(*postings, first, std::min<size_t>(64, size() - first));
     }
     std::vector<float> inverse(rows_);
-    for (size_t row = 0; row < rows_; ++row) inverse[row] = scorer_.length(row) > 0 ? 1 / scorer_.length(row) : 0;
-    for (size_t i = 0; i < size(); ++i) std::ranges::transform(cosines_[i], inverse, cosines_.data(i), std::multiplies());
+    for (size_t row = 0; row < rows_; ++row) {
+      // A row too long or too short for float gets no bound, and so is always scored.
+      const double length = scorer_.length(row);
+      inverse[row] = length == 0 ? 0 : length > 1e-30 && length < 1e30 ? 1 / length : NAN;
+    }
+    for (size_t i = 0; i < size(); ++i)
+      std::ranges::transform(cosines_[i], inverse, cosines_.data(i), std::multiplies());
   }
 
   size_t size() const { return terms_.size(); }
@@ -69,9 +76,11 @@ class CosineTable {
     std::vector<float> products(size() * kPanel);
     for (size_t first = 0; first < rows_; first += kPanel) {
       right.resize(std::min(kPanel, rows_ - first));
-      for (size_t j = 0; j < right.size(); ++j) right[j] = scorer_.vectors().dense()->data(first + j);
+      for (size_t j = 0; j < right.size(); ++j)
+        right[j] = scorer_.vectors().dense()->data(first + j);
       simd::DotProducts(left, right, units.columns(), products.data());
-      for (size_t i = 0; i < size(); ++i) std::copy_n(&products[i * right.size()], right.size(), &cosines_[i][first]);
+      for (size_t i = 0; i < size(); ++i)
+        std::copy_n(&products[i * right.size()], right.size(), &cosines_[i][first]);
     }
   }
 
@@ -130,9 +139,11 @@ void BoundProducts(const CosineTable& table, std::span<const TableTerm> terms, b
     const float* cosines = &table.cosines(term.index)[first];
     float* products = term.weight > 0 ? bounds.data() : divisors.data();
     const float shift = 0.5F + (term.weight > 0 ? sign : -sign) * kCosineSlack;
-    for (size_t i = 0; i < bounds.size(); ++i) products[i] *= std::max(0.0F, 0.5F * cosines[i] + shift);
+    for (size_t i = 0; i < bounds.size(); ++i)
+      products[i] *= std::max(0.5F * cosines[i] + shift, 0.0F);
   }
-  for (size_t i = 0; i < bounds.size(); ++i) bounds[i] /= divisors[i] + static_cast<float>(kCosMulEpsilon);
+  for (size_t i = 0; i < bounds.size(); ++i)
+    bounds[i] /= divisors[i] + static_cast<float>(kCosMulEpsilon);
 }
 
 void BoundSums(const Scorer& scorer, const CosineTable& table, std::span<const TableTerm> terms,
@@ -161,7 +172,8 @@ Answer SearchTable(const Scorer& scorer, const CosineTable& table, const Query& 
   std::vector<std::pair<float, WordId>> candidates;
   const auto score_candidates = [&] {
     std::ranges::make_heap(candidates);
-    for (; !candidates.empty() && !(candidates[0].first < selection.threshold()); candidates.pop_back()) {
+    for (; !candidates.empty() && !(candidates[0].first < selection.threshold());
+         candidates.pop_back()) {
       selection.Score(candidates[0].second);
       std::ranges::pop_heap(candidates);
     }
@@ -175,7 +187,8 @@ Answer SearchTable(const Scorer& scorer, const CosineTable& table, const Query& 
     int passing = 0;
     for (const float bound : bounds) passing += !(bound < threshold);
     for (size_t i = 0; passing > 0 && i < bounds.size(); ++i) {
-      if (!(bounds[i] < threshold)) candidates.emplace_back(std::isnan(bounds[i]) ? HUGE_VALF : bounds[i], first + i);
+      if (!(bounds[i] < threshold))
+        candidates.emplace_back(std::isnan(bounds[i]) ? HUGE_VALF : bounds[i], first + i);
     }
     if (candidates.size() >= std::max(kStretch / 2, 4 * query.k)) score_candidates();
   }
@@ -188,7 +201,8 @@ Answer SearchTable(const Scorer& scorer, const CosineTable& table, const Query& 
 void SearchTermwise(const Scorer& scorer, const SparseMatrix* postings,
                     std::span<const Query* const> queries, std::span<Answer* const> answers) {
   size_t rows = 1;
-  for (const Query* query : queries) rows = std::max(rows, std::min(query->row_limit, scorer.rows()));
+  for (const Query* query : queries)
+    rows = std::max(rows, std::min(query->row_limit, scorer.rows()));
   for (size_t first = 0; first < queries.size();) {
     CosineTable table(scorer, rows);
     std::vector<std::vector<TableTerm>> terms;

@@ -20,7 +20,13 @@
   X(SetSimilarity)             \
   X(SimilarityMatrix)          \
   X(Cluster)                   \
-  X(Project)
+  X(Project)                   \
+  X(Embed)                     \
+  X(TextSimilarity)            \
+  X(RankTexts)                 \
+  X(ExpandQuery)               \
+  X(Synonyms)                  \
+  X(SearchDocuments)
 
 namespace firth {
 

@@ -9,7 +9,8 @@ namespace firth {
 // of a response, and the rest go on.
 template <typename BatchRequest, typename BatchResponse, typename Step>
 Status ForEachItem(Call& call, const BatchRequest& batch, BatchResponse& results, Step step) {
-  FIRTH_RETURN_IF_ERROR(limits::Check("the items of a batch", batch.requests_size(), limits::kBatchItems));
+  FIRTH_RETURN_IF_ERROR(
+      limits::Check("the items of a batch", batch.requests_size(), limits::kBatchItems));
   FIRTH_RETURN_IF_ERROR(call.Open(batch.space(), *results.mutable_space()));
   FIRTH_RETURN_IF_ERROR(call.Spend(batch.requests_size() * (5000.0 + call.scorer().dimension())));
   for (const auto& request : batch.requests()) {

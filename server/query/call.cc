@@ -23,7 +23,8 @@ Status Call::Require(Lane lane) {
 Status Call::Spend(double operations) {
   spent_ += operations;
   if (spent_ < 3e5) return OkStatus();
-  if (lane_ != Lane::kImmediate && abandoned_()) return absl::CancelledError("the call was abandoned");
+  if (lane_ != Lane::kImmediate && abandoned_())
+    return absl::CancelledError("the call was abandoned");
   return Require(spent_ < 2e8 ? Lane::kSearch : Lane::kHeavy);
 }
 
@@ -41,7 +42,8 @@ Status Call::Open(const std::string& space, v1::SpaceVersion& version) {
 
 StatusOr<std::optional<Answer>> Call::SearchWithoutScan(const Query& query) {
   if (query.among) {
-    FIRTH_RETURN_IF_ERROR(Spend(static_cast<double>(query.among->size()) * scorer().row_cost() * query.terms.size()));
+    FIRTH_RETURN_IF_ERROR(
+        Spend(static_cast<double>(query.among->size()) * scorer().row_cost() * query.terms.size()));
     return std::optional(snapshot_->index.Search(std::array{&query})[0]);
   }
   FIRTH_RETURN_IF_ERROR(Spend(query.k * scorer().row_cost()));
@@ -52,7 +54,8 @@ StatusOr<std::optional<Answer>> Call::SearchWithoutScan(const Query& query) {
   FIRTH_RETURN_IF_ERROR(Require(Lane::kSearch));
   if (ListIndex::Suits(scorer(), query)) {
     snapshot_->wants_approximate = true;
-    if (const ListIndex* index = snapshot_->approximate; index != nullptr && index->Reaches(query)) {
+    if (const ListIndex* index = snapshot_->approximate;
+        index != nullptr && index->Reaches(query)) {
       Answer answer = index->Search(std::array{&query})[0];
       // Too few means that the lists nearby ran out, and the caller is owed k.
       if (answer.hits.size() == query.k) {
@@ -83,18 +86,30 @@ StatusOr<std::vector<Answer>> Call::Search(const std::vector<Query>& queries) {
     std::optional<Query> deeper = snapshot_->table.Deepened(queries[i]);
     scans.push_back(deeper ? &deepened.emplace_back(*std::move(deeper)) : &queries[i]);
   }
-  FIRTH_ASSIGN_OR_RETURN(std::vector<Answer> found, engine_.scans.Search(snapshot_->index, scans, abandoned_));
+  FIRTH_ASSIGN_OR_RETURN(std::vector<Answer> found,
+                         engine_.scans.Search(snapshot_->index, scans, abandoned_));
   engine_.scanned += scans.size();
   for (size_t j = 0; j < scans.size(); ++j) {
     const Query& query = queries[unanswered[j]];
     if (scans[j] != &query) {
       snapshot_->table.Remember(*scans[j], found[j]);
-      std::erase_if(found[j].hits, [&](const Hit& hit) { return hit.score < query.min_score || hit.score > query.max_score; });
+      std::erase_if(found[j].hits, [&](const Hit& hit) {
+        return hit.score < query.min_score || hit.score > query.max_score;
+      });
       found[j].hits.resize(std::min(found[j].hits.size(), query.k));
     }
     answers[unanswered[j]] = std::move(found[j]);
   }
   return answers;
+}
+
+StatusOr<Answer> Call::SearchDocuments(const Query& query) {
+  FIRTH_RETURN_IF_ERROR(Require(Lane::kSearch));
+  FIRTH_ASSIGN_OR_RETURN(
+      std::vector<Answer> found,
+      engine_.scans.Search(snapshot_->documents, std::array{&query}, abandoned_));
+  ++engine_.scanned;
+  return std::move(found[0]);
 }
 
 }  // namespace firth

@@ -50,6 +50,7 @@ class Call {
 
   // From the neighbour table, the approximate index or a shared scan, whichever is first allowed.
   StatusOr<std::vector<Answer>> Search(const std::vector<Query>& queries);
+  StatusOr<Answer> SearchDocuments(const Query& query);
 
   // Whether the deadline has passed or the caller has gone.
   const std::function<bool()>& abandoned() const { return abandoned_; }

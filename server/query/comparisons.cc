@@ -25,8 +25,10 @@ StatusOr<ScoredPair> ScorePair(Call& call, const Request& request, Matches& matc
   return ScoredPair{metric, std::move(a), std::move(probe), score};
 }
 
-Status FillSimilarity(Call& call, const v1::SimilarityRequest& request, v1::SimilarityResponse& response) {
-  FIRTH_ASSIGN_OR_RETURN(const ScoredPair pair, ScorePair(call, request, *response.mutable_matches()));
+Status FillSimilarity(Call& call, const v1::SimilarityRequest& request,
+                      v1::SimilarityResponse& response) {
+  FIRTH_ASSIGN_OR_RETURN(const ScoredPair pair,
+                         ScorePair(call, request, *response.mutable_matches()));
   response.set_metric(pair.metric);
   response.set_score(pair.score);
   return OkStatus();
@@ -44,20 +46,23 @@ Status Respond(Call& call, const v1::SimilarityRequest& request, v1::SimilarityR
   return FillSimilarity(call, request, response);
 }
 
-Status Respond(Call& call, const v1::BatchSimilarityRequest& request, v1::BatchSimilarityResponse& response) {
+Status Respond(Call& call, const v1::BatchSimilarityRequest& request,
+               v1::BatchSimilarityResponse& response) {
   return ForEachItem(call, request, response, std::bind_front(FillSimilarity, std::ref(call)));
 }
 
 Status Respond(Call& call, const v1::RankRequest& request, v1::RankResponse& response) {
   FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
-  FIRTH_ASSIGN_OR_RETURN(const ScoredPair pair, ScorePair(call, request, *response.mutable_matches()));
+  FIRTH_ASSIGN_OR_RETURN(const ScoredPair pair,
+                         ScorePair(call, request, *response.mutable_matches()));
   const Scorer& scorer = call.scorer();
   uint64_t nearer = 0;
   FIRTH_RETURN_IF_ERROR(call.Spend(static_cast<double>(scorer.rows()) * scorer.row_cost()));
   for (WordId row = 0; row < scorer.rows(); ++row) {
     if (row % 1024 == 0) FIRTH_RETURN_IF_ERROR(call.Spend(0));
     if (row + 4 < scorer.rows()) scorer.Prefetch(row + 4);
-    if (row == pair.a.row || (pair.metric == v1::METRIC_COSINE && scorer.length(row) == 0)) continue;
+    if (row == pair.a.row || (pair.metric == v1::METRIC_COSINE && scorer.length(row) == 0))
+      continue;
     nearer += NearSign(pair.metric) * (scorer.Score(pair.probe, row, pair.metric) - pair.score) > 0;
   }
   response.set_rank(nearer + 1);
@@ -68,7 +73,8 @@ Status Respond(Call& call, const v1::RankRequest& request, v1::RankResponse& res
 Status Respond(Call& call, const v1::OddOneOutRequest& request, v1::OddOneOutResponse& response) {
   FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const v1::Metric metric, MetricFor(call, request.metric()));
-  FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms, ResolveSet(call, request.words(), metric, *response.mutable_matches()));
+  FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms,
+                         ResolveSet(call, request.words(), metric, *response.mutable_matches()));
   for (Term& term : terms) WeighAsUnit(call.scorer(), metric, term);
   const Probe mean = MeanOf(call.scorer(), terms);
   FIRTH_RETURN_IF_ERROR(CheckDirection(mean, metric));
@@ -78,39 +84,47 @@ Status Respond(Call& call, const v1::OddOneOutRequest& request, v1::OddOneOutRes
     scored.set_score(ScoreTerm(call.scorer(), mean, terms[i], metric));
   }
   auto& ranking = *response.mutable_ranking();
-  std::stable_sort(ranking.pointer_begin(), ranking.pointer_end(), [&](const auto* a, const auto* b) {
-    return NearSign(metric) * a->score() < NearSign(metric) * b->score();
-  });
+  std::stable_sort(ranking.pointer_begin(), ranking.pointer_end(),
+                   [&](const auto* a, const auto* b) {
+                     return NearSign(metric) * a->score() < NearSign(metric) * b->score();
+                   });
   response.set_word(ranking[0].word());
   return OkStatus();
 }
 
-Status Respond(Call& call, const v1::SetSimilarityRequest& request, v1::SetSimilarityResponse& response) {
+Status Respond(Call& call, const v1::SetSimilarityRequest& request,
+               v1::SetSimilarityResponse& response) {
   FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const v1::Metric metric, MetricFor(call, request.metric()));
   std::vector<Probe> means;
   for (const Strings* words : {&request.a(), &request.b()}) {
-    FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms, ResolveSet(call, *words, metric, *response.mutable_matches()));
-    FIRTH_RETURN_IF_ERROR(CheckDirection(means.emplace_back(MeanOf(call.scorer(), std::move(terms))), metric));
+    FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms,
+                           ResolveSet(call, *words, metric, *response.mutable_matches()));
+    FIRTH_RETURN_IF_ERROR(
+        CheckDirection(means.emplace_back(MeanOf(call.scorer(), std::move(terms))), metric));
   }
   response.set_score(Scorer::Score(means[0], means[1], metric));
   return OkStatus();
 }
 
-Status Respond(Call& call, const v1::SimilarityMatrixRequest& request, v1::SimilarityMatrixResponse& response) {
+Status Respond(Call& call, const v1::SimilarityMatrixRequest& request,
+               v1::SimilarityMatrixResponse& response) {
   FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const v1::Metric metric, MetricFor(call, request.metric()));
   const Strings& column_words = request.columns().empty() ? request.rows() : request.columns();
   const size_t cells = static_cast<size_t>(request.rows_size()) * column_words.size();
   FIRTH_RETURN_IF_ERROR(limits::Check("the cells of a matrix", cells, limits::kResults));
   FIRTH_RETURN_IF_ERROR(call.Spend(static_cast<double>(cells) * call.scorer().row_cost()));
-  FIRTH_ASSIGN_OR_RETURN(const auto rows, ResolveSet(call, request.rows(), metric, *response.mutable_matches()));
-  FIRTH_ASSIGN_OR_RETURN(const auto columns, ResolveSet(call, column_words, metric, *response.mutable_matches()));
+  FIRTH_ASSIGN_OR_RETURN(const auto rows,
+                         ResolveSet(call, request.rows(), metric, *response.mutable_matches()));
+  FIRTH_ASSIGN_OR_RETURN(const auto columns,
+                         ResolveSet(call, column_words, metric, *response.mutable_matches()));
   response.mutable_scores()->Reserve(cells);
   for (const Term& row : rows) {
     FIRTH_RETURN_IF_ERROR(call.Spend(0));
     const Probe probe = call.scorer().VectorOf(row);
-    for (const Term& column : columns) response.add_scores(ScoreTerm(call.scorer(), probe, column, metric));
+    for (const Term& column : columns)
+      response.add_scores(ScoreTerm(call.scorer(), probe, column, metric));
   }
   return OkStatus();
 }

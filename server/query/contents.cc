@@ -18,7 +18,8 @@ Status DescribeVersion(Catalog& catalog, SpaceRef ref, v1::DescribeSpaceResponse
   if (const StatusOr<History> history = catalog.store().HistoryOf(ref.name); history.ok()) {
     response.mutable_versions()->Assign(history->versions.begin(), history->versions.end());
   }
-  const StatusOr<v1::SpaceRecord> record = loaded ? loaded->space->record : catalog.store().Describe(ref);
+  const StatusOr<v1::SpaceRecord> record =
+      loaded ? loaded->space->record : catalog.store().Describe(ref);
   if (record.ok()) *response.mutable_record() = *record;
   return catalog.ForCallers(ref, record.status());
 }
@@ -29,25 +30,29 @@ std::vector<Hit> StrongestContexts(std::span<const float> values, size_t count) 
     if (values[column] != 0) cells.push_back({column, values[column]});
   }
   count = std::min(count, cells.size());
-  std::ranges::partial_sort(cells, cells.begin() + count, {}, [](const Hit& hit) { return std::pair(-hit.score, hit.row); });
+  std::ranges::partial_sort(cells, cells.begin() + count, {},
+                            [](const Hit& hit) { return std::pair(-hit.score, hit.row); });
   cells.resize(count);
   return cells;
 }
 
 }  // namespace
 
-Status Respond(Call& call, const v1::ListSpacesRequest& /*request*/, v1::ListSpacesResponse& response) {
+Status Respond(Call& call, const v1::ListSpacesRequest& /*request*/,
+               v1::ListSpacesResponse& response) {
   FIRTH_RETURN_IF_ERROR(call.Require(Lane::kSearch));
   FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> names, call.catalog().Names());
   for (const std::string& name : names) {
     v1::DescribeSpaceResponse& space = *response.add_spaces();
     space.mutable_space()->set_name(name);
-    if (const Status status = DescribeVersion(call.catalog(), {name}, space); !status.ok()) SetError(status, *space.mutable_error());
+    if (const Status status = DescribeVersion(call.catalog(), {name}, space); !status.ok())
+      SetError(status, *space.mutable_error());
   }
   return OkStatus();
 }
 
-Status Respond(Call& call, const v1::DescribeSpaceRequest& request, v1::DescribeSpaceResponse& response) {
+Status Respond(Call& call, const v1::DescribeSpaceRequest& request,
+               v1::DescribeSpaceResponse& response) {
   FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, SpaceRef::Parse(request.space()));
   FIRTH_RETURN_IF_ERROR(call.Require(Lane::kSearch));
   return DescribeVersion(call.catalog(), ref, response);
@@ -60,7 +65,8 @@ Status Respond(Call& call, const v1::ListWordsRequest& request, v1::ListWordsRes
     const size_t colon = token.find(':');
     const auto version = ParseNumber<uint32_t>(token.substr(0, colon));
     const auto index = ParseNumber<size_t>(token.substr(colon + 1));
-    if (colon == token.npos || !version || !index || (ref.version != 0 && ref.version != *version)) {
+    if (colon == token.npos || !version || !index ||
+        (ref.version != 0 && ref.version != *version)) {
       return Invalid("{} is not a page token of {}", Quoted(token), ref.ToString());
     }
     ref.version = *version;
@@ -68,10 +74,12 @@ Status Respond(Call& call, const v1::ListWordsRequest& request, v1::ListWordsRes
   }
   const size_t page_size = request.page_size() == 0 ? 100 : request.page_size();
   FIRTH_RETURN_IF_ERROR(limits::Check("page_size", page_size, limits::kPageWords));
-  FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a prefix", request.prefix().size(), limits::kWordBytes));
+  FIRTH_RETURN_IF_ERROR(
+      limits::Check("the bytes of a prefix", request.prefix().size(), limits::kWordBytes));
   FIRTH_RETURN_IF_ERROR(call.Open(ref.ToString(), *response.mutable_space()));
   const Vocabulary& vocabulary = call.snapshot().space->vocabulary;
-  FIRTH_RETURN_IF_ERROR(call.Spend(300.0 * page_size + (request.prefix().empty() ? 0 : 10.0 * vocabulary.size())));
+  FIRTH_RETURN_IF_ERROR(
+      call.Spend(300.0 * page_size + (request.prefix().empty() ? 0 : 10.0 * vocabulary.size())));
   const std::string normalized = Normalize(request.prefix());
   for (; next < vocabulary.size(); ++next) {
     const std::string_view word = vocabulary.words[next];
@@ -89,7 +97,8 @@ Status Respond(Call& call, const v1::ListWordsRequest& request, v1::ListWordsRes
 }
 
 Status Respond(Call& call, const v1::GetVectorsRequest& request, v1::GetVectorsResponse& response) {
-  FIRTH_RETURN_IF_ERROR(limits::Check("the words of a batch", request.words_size(), limits::kBatchItems));
+  FIRTH_RETURN_IF_ERROR(
+      limits::Check("the words of a batch", request.words_size(), limits::kBatchItems));
   FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   const Space& space = *call.snapshot().space;
   const size_t words = request.words_size();
@@ -97,9 +106,11 @@ Status Respond(Call& call, const v1::GetVectorsRequest& request, v1::GetVectorsR
   if (request.contexts() > 0 && space.contexts.size() != dimension) {
     return Invalid("the dimensions of {} have no names", call.snapshot().ref.ToString());
   }
-  FIRTH_RETURN_IF_ERROR(request.contexts() > 0
-                            ? limits::Check("the contexts of a reply", words * std::min<size_t>(request.contexts(), dimension), limits::kResults)
-                            : limits::Check("the values of a reply", words * dimension, limits::kValues));
+  FIRTH_RETURN_IF_ERROR(
+      request.contexts() > 0
+          ? limits::Check("the contexts of a reply",
+                          words * std::min<size_t>(request.contexts(), dimension), limits::kResults)
+          : limits::Check("the values of a reply", words * dimension, limits::kValues));
   FIRTH_RETURN_IF_ERROR(call.Spend(words * (2000.0 + dimension)));
   for (const std::string& word : request.words()) {
     v1::WordVector& result = *response.add_results();
@@ -109,10 +120,12 @@ Status Respond(Call& call, const v1::GetVectorsRequest& request, v1::GetVectorsR
       SetError(term.status(), *result.mutable_error());
       continue;
     }
-    if (const std::optional<WordId> row = term->row) result.set_count(space.vocabulary.counts[*row]);
+    if (const std::optional<WordId> row = term->row)
+      result.set_count(space.vocabulary.counts[*row]);
     const std::vector<float> values = call.scorer().VectorOf(*term).values;
     if (request.contexts() > 0) {
-      AddScoredWords(space.contexts, StrongestContexts(values, request.contexts()), *result.mutable_contexts());
+      AddScoredWords(space.contexts, StrongestContexts(values, request.contexts()),
+                     *result.mutable_contexts());
     } else {
       result.mutable_vector()->mutable_values()->Assign(values.begin(), values.end());
     }

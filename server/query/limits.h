@@ -11,7 +11,10 @@ namespace firth::limits {
 constexpr size_t kRequestBytes = size_t{32} << 20;
 // Escaping bytes that are not UTF-8 can make a stored word four times as long as it was.
 constexpr size_t kWordBytes = 4000;
+constexpr size_t kTextBytes = 1'000'000;
 constexpr size_t kNeighbors = 10'000;
+constexpr size_t kExpansions = 1000;
+constexpr size_t kSynonyms = 100;
 constexpr size_t kBatchItems = 10'000;
 constexpr size_t kResults = 1'000'000;  // Neighbours or scores in one reply.
 constexpr size_t kValues = 16'000'000;  // Vector components in one reply.
@@ -24,7 +27,8 @@ constexpr size_t kClusteredValues = 1'000'000'000;  // Words times dimensions.
 constexpr size_t kProjectedWords = 5000;
 
 inline Status Check(std::string_view what, size_t value, size_t limit) {
-  return value <= limit ? OkStatus() : Invalid("{}: {} is over the limit of {}", what, value, limit);
+  return value <= limit ? OkStatus()
+                        : Invalid("{}: {} is over the limit of {}", what, value, limit);
 }
 
 }  // namespace firth::limits

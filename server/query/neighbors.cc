@@ -9,32 +9,6 @@
 namespace firth {
 namespace {
 
-Status ApplyFilter(Call& call, const v1::Filter& filter, Query& query, Strings& unknown) {
-  const size_t listed = filter.among().words_size() + filter.exclude_size();
-  FIRTH_RETURN_IF_ERROR(limits::Check("the words of a filter", listed, limits::kFilterWords));
-  FIRTH_RETURN_IF_ERROR(call.Spend(200.0 * listed));
-  if (filter.most_frequent() > 0) query.row_limit = filter.most_frequent();
-  if (filter.has_min_score()) query.min_score = filter.min_score();
-  if (filter.has_max_score()) query.max_score = filter.max_score();
-  if (!(query.min_score <= query.max_score)) return Invalid("min_score must be a number, at most max_score");
-  for (const std::string& word : filter.exclude()) {
-    if (const auto row = FindWord(call.snapshot(), word)) query.excluded.push_back(*row);
-  }
-  std::ranges::sort(query.excluded);
-  if (!filter.has_among()) return OkStatus();
-  std::vector<WordId>& among = query.among.emplace();
-  for (const std::string& word : filter.among().words()) {
-    if (const auto row = FindWord(call.snapshot(), word)) {
-      among.push_back(*row);
-    } else {
-      *unknown.Add() = word;
-    }
-  }
-  std::ranges::sort(among);
-  among.erase(std::ranges::unique(among).begin(), among.end());
-  return OkStatus();
-}
-
 // Builds a Query from the parts that the two kinds of request share.
 template <typename Request, typename Response>
 class QueryBuilder {
@@ -44,10 +18,13 @@ class QueryBuilder {
 
   Status Begin(v1::Method method) {
     FIRTH_ASSIGN_OR_RETURN(query_.metric, MetricFor(call_, request_.metric()));
-    if (!v1::Method_IsValid(method)) return Invalid("there is no method {}", static_cast<int>(method));
+    if (!v1::Method_IsValid(method))
+      return Invalid("there is no method {}", static_cast<int>(method));
     query_.multiply = method == v1::METHOD_MULTIPLY;
-    if (query_.multiply && request_.metric() == v1::METRIC_UNSPECIFIED) query_.metric = v1::METRIC_COSINE;
-    if (query_.multiply && query_.metric != v1::METRIC_COSINE) return Invalid("3CosMul works only on cosines");
+    if (query_.multiply && request_.metric() == v1::METRIC_UNSPECIFIED)
+      query_.metric = v1::METRIC_COSINE;
+    if (query_.multiply && query_.metric != v1::METRIC_COSINE)
+      return Invalid("3CosMul works only on cosines");
     response_.set_metric(query_.metric);
     query_.k = std::min<size_t>(request_.k() == 0 ? 10 : request_.k(), call_.scorer().rows());
     query_.recall = request_.recall();
@@ -56,7 +33,8 @@ class QueryBuilder {
   }
 
   Status AddWord(const std::string& word, double weight) {
-    FIRTH_ASSIGN_OR_RETURN(Term term, ResolveWord(call_, word, query_.metric, *response_.add_matches()));
+    FIRTH_ASSIGN_OR_RETURN(Term term,
+                           ResolveWord(call_, word, query_.metric, *response_.add_matches()));
     term.weight = weight;
     WeighAsUnit(call_.scorer(), query_.metric, term);
     if (term.row) query_.excluded.push_back(*term.row);
@@ -66,20 +44,25 @@ class QueryBuilder {
 
   Status AddVector(const v1::Vector& vector, double weight) {
     if (static_cast<size_t>(vector.values_size()) != call_.scorer().dimension()) {
-      return Invalid("the vector has {} values, and the space has {} dimensions", vector.values_size(), call_.scorer().dimension());
+      return Invalid("the vector has {} values, and the space has {} dimensions",
+                     vector.values_size(), call_.scorer().dimension());
     }
-    query_.terms.push_back({.values = {vector.values().begin(), vector.values().end()}, .weight = weight});
-    return CheckDirection(Probe(query_.terms.back().values), query_.multiply ? query_.metric : v1::METRIC_DOT);
+    query_.terms.push_back(
+        {.values = {vector.values().begin(), vector.values().end()}, .weight = weight});
+    return CheckDirection(Probe(query_.terms.back().values),
+                          query_.multiply ? query_.metric : v1::METRIC_DOT);
   }
 
   Status AddTerms(const google::protobuf::RepeatedPtrField<v1::Term>& terms, double sign) {
     const size_t count = query_.terms.size() + terms.size();
-    FIRTH_RETURN_IF_ERROR(limits::Check("the terms of a query", count, query_.multiply ? kMaxFactors : limits::kTerms));
+    FIRTH_RETURN_IF_ERROR(limits::Check("the terms of a query", count,
+                                        query_.multiply ? kMaxFactors : limits::kTerms));
     FIRTH_RETURN_IF_ERROR(call_.Spend(terms.size() * call_.scorer().row_cost()));
     for (const v1::Term& term : terms) {
       if (term.has_weight() && query_.multiply) return Invalid("3CosMul takes no weights");
       const double weight = sign * (term.has_weight() ? term.weight() : 1);
-      FIRTH_RETURN_IF_ERROR(term.has_vector() ? AddVector(term.vector(), weight) : AddWord(term.word(), weight));
+      FIRTH_RETURN_IF_ERROR(term.has_vector() ? AddVector(term.vector(), weight)
+                                              : AddWord(term.word(), weight));
     }
     return OkStatus();
   }
@@ -88,11 +71,15 @@ class QueryBuilder {
     if (query_.terms.empty()) return Invalid("the query has no word, vector or term");
     query_.farthest = farthest;
     Term& first = query_.terms[0];
-    // Length does not change a cosine, and the stored values give the very score that Similarity does.
-    if (query_.terms.size() == 1 && query_.metric == v1::METRIC_COSINE && first.weight > 0) first.weight = 1;
+    // Length does not change a cosine, and the stored values give the very score that Similarity
+    // does.
+    if (query_.terms.size() == 1 && query_.metric == v1::METRIC_COSINE && first.weight > 0)
+      first.weight = 1;
     const bool one_word = query_.terms.size() == 1 && first.row && first.weight == 1;
-    if (!query_.multiply && !one_word) FIRTH_RETURN_IF_ERROR(CheckDirection(call_.scorer().Sum(query_.terms), query_.metric));
-    FIRTH_RETURN_IF_ERROR(ApplyFilter(call_, request_.filter(), query_, *response_.mutable_unknown_words()));
+    if (!query_.multiply && !one_word)
+      FIRTH_RETURN_IF_ERROR(CheckDirection(call_.scorer().Sum(query_.terms), query_.metric));
+    FIRTH_RETURN_IF_ERROR(
+        ApplyFilter(call_, request_.filter(), query_, *response_.mutable_unknown_words()));
     return std::move(query_);
   }
 
@@ -103,7 +90,8 @@ class QueryBuilder {
   Query query_;
 };
 
-StatusOr<Query> BuildQuery(Call& call, const v1::NeighborsRequest& request, v1::NeighborsResponse& response) {
+StatusOr<Query> BuildQuery(Call& call, const v1::NeighborsRequest& request,
+                           v1::NeighborsResponse& response) {
   QueryBuilder builder(call, request, response);
   FIRTH_RETURN_IF_ERROR(builder.Begin(request.combination().method()));
   if (request.has_word()) FIRTH_RETURN_IF_ERROR(builder.AddWord(request.word(), 1));
@@ -113,7 +101,8 @@ StatusOr<Query> BuildQuery(Call& call, const v1::NeighborsRequest& request, v1::
   return builder.Finish(request.farthest());
 }
 
-StatusOr<Query> BuildQuery(Call& call, const v1::AnalogyRequest& request, v1::AnalogyResponse& response) {
+StatusOr<Query> BuildQuery(Call& call, const v1::AnalogyRequest& request,
+                           v1::AnalogyResponse& response) {
   QueryBuilder builder(call, request, response);
   FIRTH_RETURN_IF_ERROR(builder.Begin(request.method()));
   FIRTH_RETURN_IF_ERROR(builder.AddWord(request.a(), -1));
@@ -123,7 +112,8 @@ StatusOr<Query> BuildQuery(Call& call, const v1::AnalogyRequest& request, v1::An
 }
 
 template <typename Response>
-Status SearchInto(Call& call, const std::vector<Query>& queries, const std::vector<Response*>& responses) {
+Status SearchInto(Call& call, const std::vector<Query>& queries,
+                  const std::vector<Response*>& responses) {
   size_t results = 0;
   for (const Query& query : queries) results += query.k;
   FIRTH_RETURN_IF_ERROR(limits::Check("the neighbours of a batch", results, limits::kResults));
@@ -147,12 +137,13 @@ template <typename Response, typename BatchRequest, typename BatchResponse>
 Status SearchMany(Call& call, const BatchRequest& batch, BatchResponse& results) {
   std::vector<Query> queries;
   std::vector<Response*> responses;
-  FIRTH_RETURN_IF_ERROR(ForEachItem(call, batch, results, [&](const auto& request, Response& response) {
-    FIRTH_ASSIGN_OR_RETURN(Query query, BuildQuery(call, request, response));
-    queries.push_back(std::move(query));
-    responses.push_back(&response);
-    return OkStatus();
-  }));
+  FIRTH_RETURN_IF_ERROR(
+      ForEachItem(call, batch, results, [&](const auto& request, Response& response) {
+        FIRTH_ASSIGN_OR_RETURN(Query query, BuildQuery(call, request, response));
+        queries.push_back(std::move(query));
+        responses.push_back(&response);
+        return OkStatus();
+      }));
   return SearchInto(call, queries, responses);
 }
 
@@ -166,11 +157,13 @@ Status Respond(Call& call, const v1::AnalogyRequest& request, v1::AnalogyRespons
   return SearchOne(call, request, response);
 }
 
-Status Respond(Call& call, const v1::BatchNeighborsRequest& request, v1::BatchNeighborsResponse& response) {
+Status Respond(Call& call, const v1::BatchNeighborsRequest& request,
+               v1::BatchNeighborsResponse& response) {
   return SearchMany<v1::NeighborsResponse>(call, request, response);
 }
 
-Status Respond(Call& call, const v1::BatchAnalogyRequest& request, v1::BatchAnalogyResponse& response) {
+Status Respond(Call& call, const v1::BatchAnalogyRequest& request,
+               v1::BatchAnalogyResponse& response) {
   return SearchMany<v1::AnalogyResponse>(call, request, response);
 }
 

@@ -12,7 +12,8 @@ ScanQueue::~ScanQueue() {
   arrived_.notify_all();
 }
 
-StatusOr<std::vector<Answer>> ScanQueue::Search(const ExactIndex& index, std::span<const Query* const> queries,
+StatusOr<std::vector<Answer>> ScanQueue::Search(const ExactIndex& index,
+                                                std::span<const Query* const> queries,
                                                 const std::function<bool()>& abandoned) {
   Job job{index, queries, abandoned, std::vector<Answer>(queries.size())};
   std::unique_lock lock(mutex_);
@@ -21,6 +22,11 @@ StatusOr<std::vector<Answer>> ScanQueue::Search(const ExactIndex& index, std::sp
   job.finished.wait(lock, [&] { return job.done(); });
   FIRTH_RETURN_IF_ERROR(job.status);
   return std::move(job.answers);
+}
+
+size_t ScanQueue::waiting() const {
+  const std::lock_guard lock(mutex_);
+  return waiting_.size();
 }
 
 std::vector<ScanQueue::Item> ScanQueue::TakePass() {
@@ -67,7 +73,8 @@ void ScanQueue::Work() {
       queries.reserve(pass.size());
       for (const Item& item : pass) queries.push_back(item.job->queries[item.query]);
       std::vector<Answer> answers = pass[0].job->index.Search(queries);
-      for (size_t i = 0; i < pass.size(); ++i) pass[i].job->answers[pass[i].query] = std::move(answers[i]);
+      for (size_t i = 0; i < pass.size(); ++i)
+        pass[i].job->answers[pass[i].query] = std::move(answers[i]);
     } catch (const std::bad_alloc&) {
       status = absl::ResourceExhaustedError("the server is out of memory");
     }

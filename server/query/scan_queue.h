@@ -23,10 +23,13 @@ class ScanQueue {
   ~ScanQueue();
 
   // Blocks until the queries are answered. Once `abandoned`, those not yet begun are dropped.
-  StatusOr<std::vector<Answer>> Search(const ExactIndex& index, std::span<const Query* const> queries,
+  StatusOr<std::vector<Answer>> Search(const ExactIndex& index,
+                                       std::span<const Query* const> queries,
                                        const std::function<bool()>& abandoned);
 
   size_t threads() const { return workers_.size(); }
+  // Calls with queries that no pass has taken yet.
+  size_t waiting() const;
   uint64_t passes() const { return passes_; }
 
  private:
@@ -50,7 +53,7 @@ class ScanQueue {
   std::vector<Item> TakePass();
   void Work();
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable arrived_;
   std::list<Job*> waiting_;
   bool stopping_ = false;

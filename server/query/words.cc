@@ -1,9 +1,12 @@
 #include "server/query/words.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/ranges.h>
 
+#include "lib/simd/vector_ops.h"
+#include "lib/text/subwords.h"
 #include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
 #include "server/query/limits.h"
@@ -18,7 +21,8 @@ Status UnknownWord(Call& call, const std::string& typed) {
     FIRTH_RETURN_IF_ERROR(call.Spend(5.0 * std::min<size_t>(snapshot.words().size(), 1'000'000)));
     close = snapshot.speller.Suggest(typed);
   }
-  return Error(StatusCode::kNotFound, "{} is not in {}{}{:.500}", Quoted(typed), snapshot.ref.ToString(),
+  return Error(StatusCode::kNotFound, "{} is not in {}{}{:.500}", Quoted(typed),
+               snapshot.ref.ToString(),
                close.empty() ? "" : "; close spellings: ", fmt::to_string(fmt::join(close, ", ")));
 }
 
@@ -29,28 +33,60 @@ double LengthOf(const Scorer& scorer, const Term& term) {
 }  // namespace
 
 StatusOr<v1::Metric> MetricFor(const Call& call, v1::Metric requested) {
-  if (!v1::Metric_IsValid(requested)) return Invalid("there is no metric {}", static_cast<int>(requested));
+  if (!v1::Metric_IsValid(requested))
+    return Invalid("there is no metric {}", static_cast<int>(requested));
   return requested == v1::METRIC_UNSPECIFIED ? call.snapshot().space->record.metric() : requested;
 }
 
-std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed) {
-  if (const auto exact = snapshot.words().Find(typed)) return exact;
-  if (typed.size() > kMaxWordBytes) return std::nullopt;
-  if (snapshot.space->record.options().tokenizer() == v1::TOKENIZER_UNICODE) {
-    thread_local Tokenizer tokenizer(v1::TOKENIZER_UNICODE);
-    const std::vector<std::string> tokens = tokenizer.Split(typed);
-    if (tokens.size() == 1) return snapshot.words().Find(tokens[0]);
-  }
-  if (const auto trimmed = snapshot.words().Find(Trim(typed))) return trimmed;
-  return snapshot.words().Find(Normalize(Trim(typed)));
+std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view text) {
+  thread_local Tokenizer unicode(v1::TOKENIZER_UNICODE);
+  thread_local Tokenizer whitespace(v1::TOKENIZER_WHITESPACE);
+  const Space& space = *snapshot.space;
+  Tokenizer& tokenizer =
+      space.record.options().tokenizer() == v1::TOKENIZER_WHITESPACE ? whitespace : unicode;
+  return space.phrases.Join(tokenizer.Split(text), snapshot.words());
 }
 
-StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metric, v1::Match& match) {
+std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word) {
+  const Space& space = *snapshot.space;
+  if (!space.record.has_subwords() || word.size() > kMaxWordBytes) return std::nullopt;
+  const std::vector<uint32_t> buckets = SubwordBuckets(word, space.record.subwords());
+  std::vector<float> mean(space.subwords.columns());
+  for (const uint32_t bucket : buckets)
+    simd::AddScaled(1.0F / buckets.size(), space.subwords[bucket], mean);
+  if (simd::Dot(mean, mean) == 0) return std::nullopt;
+  return Term{.values = std::move(mean)};
+}
+
+std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed) {
+  const Lexicon& words = snapshot.words();
+  if (const auto exact = words.Find(typed)) return exact;
+  if (typed.size() > kMaxWordBytes) return std::nullopt;
+  if (snapshot.space->record.options().tokenizer() == v1::TOKENIZER_UNICODE) {
+    const std::vector<std::string> tokens = Tokenize(snapshot, typed);
+    if (tokens.size() == 1) return words.Find(tokens[0]);
+  }
+  std::string joined(Trim(typed));
+  std::ranges::replace(joined, ' ', '_');
+  for (const std::string& spelling : {joined, Normalize(Trim(typed)), Normalize(joined)}) {
+    if (const auto found = words.Find(spelling)) return found;
+  }
+  return std::nullopt;
+}
+
+StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metric,
+                           v1::Match& match) {
   if (typed.empty()) return Invalid("a word is empty");
   FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a word", typed.size(), limits::kWordBytes));
   match.set_typed(typed);
   const std::optional<WordId> row = FindWord(call.snapshot(), typed);
-  if (!row) return UnknownWord(call, typed);
+  if (!row) {
+    std::optional<Term> composed = ComposeWord(call.snapshot(), typed);
+    if (!composed) return UnknownWord(call, typed);
+    match.set_word(typed);
+    match.set_kind(v1::MATCH_KIND_COMPOSED);
+    return *std::move(composed);
+  }
   match.set_word(std::string(call.snapshot().words()[*row]));
   match.set_kind(match.word() == typed ? v1::MATCH_KIND_EXACT : v1::MATCH_KIND_NORMALIZED);
   if (metric == v1::METRIC_COSINE && call.scorer().length(*row) == 0) {
@@ -59,21 +95,25 @@ StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metr
   return Term{.row = row};
 }
 
-StatusOr<std::vector<Term>> ResolveSet(Call& call, const Strings& words, v1::Metric metric, Matches& matches) {
+StatusOr<std::vector<Term>> ResolveSet(Call& call, const Strings& words, v1::Metric metric,
+                                       Matches& matches) {
   if (words.empty()) return Invalid("a set has no words");
   FIRTH_RETURN_IF_ERROR(limits::Check("the words of a set", words.size(), limits::kSetWords));
   FIRTH_RETURN_IF_ERROR(call.Spend(3.0 * words.size() * call.scorer().row_cost()));
   std::vector<Term> terms;
   for (const std::string& word : words) {
     StatusOr<Term> term = ResolveWord(call, word, metric, *matches.Add());
-    if (!term.ok()) return absl::IsNotFound(term.status()) ? Invalid("{}", MessageOf(term.status())) : term.status();
+    if (!term.ok())
+      return absl::IsNotFound(term.status()) ? Invalid("{}", MessageOf(term.status()))
+                                             : term.status();
     terms.push_back(*std::move(term));
   }
   return terms;
 }
 
 double ScoreTerm(const Scorer& scorer, const Probe& probe, const Term& term, v1::Metric metric) {
-  return term.row ? scorer.Score(probe, *term.row, metric) : Scorer::Score(probe, Probe(term.values), metric);
+  return term.row ? scorer.Score(probe, *term.row, metric)
+                  : Scorer::Score(probe, Probe(term.values), metric);
 }
 
 void WeighAsUnit(const Scorer& scorer, v1::Metric metric, Term& term) {
@@ -94,6 +134,33 @@ void AddScoredWords(const Lexicon& names, std::span<const Hit> hits,
     word.mutable_word()->assign(names[hit.row]);
     word.set_score(hit.score);
   }
+}
+
+Status ApplyFilter(Call& call, const v1::Filter& filter, Query& query, Strings& unknown) {
+  const size_t listed = filter.among().words_size() + filter.exclude_size();
+  FIRTH_RETURN_IF_ERROR(limits::Check("the words of a filter", listed, limits::kFilterWords));
+  FIRTH_RETURN_IF_ERROR(call.Spend(200.0 * listed));
+  if (filter.most_frequent() > 0) query.row_limit = filter.most_frequent();
+  if (filter.has_min_score()) query.min_score = filter.min_score();
+  if (filter.has_max_score()) query.max_score = filter.max_score();
+  if (!(query.min_score <= query.max_score))
+    return Invalid("min_score must be a number, at most max_score");
+  for (const std::string& word : filter.exclude()) {
+    if (const auto row = FindWord(call.snapshot(), word)) query.excluded.push_back(*row);
+  }
+  std::ranges::sort(query.excluded);
+  if (!filter.has_among()) return OkStatus();
+  std::vector<WordId>& among = query.among.emplace();
+  for (const std::string& word : filter.among().words()) {
+    if (const auto row = FindWord(call.snapshot(), word)) {
+      among.push_back(*row);
+    } else {
+      *unknown.Add() = word;
+    }
+  }
+  std::ranges::sort(among);
+  among.erase(std::ranges::unique(among).begin(), among.end());
+  return OkStatus();
 }
 
 }  // namespace firth

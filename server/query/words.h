@@ -15,14 +15,24 @@ using Matches = google::protobuf::RepeatedPtrField<v1::Match>;
 // The request's metric, or else the space's.
 StatusOr<v1::Metric> MetricFor(const Call& call, v1::Metric requested);
 
+// The words of a text as the corpus would have had them, phrases joined. An imported space, whose
+// tokenizer is not known, takes Unicode words.
+std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view text);
+
+// The mean of the vectors of a word's n-grams, if the space has those and the mean is not zero.
+std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word);
+
 // As typed; else as the space's tokenizer would write it; else normalised and in lower case.
 std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed);
 
-// NOT_FOUND with close spellings for an unknown word. Under cosine, a zero vector is an error too.
-StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metric, v1::Match& match);
+// Found or else composed; NOT_FOUND with close spellings if neither. Under cosine, a zero vector is
+// an error too.
+StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metric,
+                           v1::Match& match);
 
 // As ResolveWord, but a set that is empty or has an unknown word is INVALID_ARGUMENT.
-StatusOr<std::vector<Term>> ResolveSet(Call& call, const Strings& words, v1::Metric metric, Matches& matches);
+StatusOr<std::vector<Term>> ResolveSet(Call& call, const Strings& words, v1::Metric metric,
+                                       Matches& matches);
 
 // The score of a term's vector against a probe.
 double ScoreTerm(const Scorer& scorer, const Probe& probe, const Term& term, v1::Metric metric);
@@ -35,5 +45,9 @@ Status CheckDirection(const Probe& probe, v1::Metric metric);
 
 void AddScoredWords(const Lexicon& names, std::span<const Hit> hits,
                     google::protobuf::RepeatedPtrField<v1::ScoredWord>& scored);
+
+// Adds a filter to a query. `unknown` gets the words of its list to choose among that the space
+// lacks.
+Status ApplyFilter(Call& call, const v1::Filter& filter, Query& query, Strings& unknown);
 
 }  // namespace firth

@@ -15,9 +15,10 @@ namespace firth {
 namespace {
 
 constexpr std::array<const char*, 17> kCodeNames = {
-    "OK", "Canceled", "Unknown", "InvalidArgument", "DeadlineExceeded", "NotFound", "AlreadyExists",
-    "PermissionDenied", "ResourceExhausted", "FailedPrecondition", "Aborted", "OutOfRange",
-    "Unimplemented", "Internal", "Unavailable", "DataLoss", "Unauthenticated"};
+    "OK",       "Canceled",       "Unknown",          "InvalidArgument",   "DeadlineExceeded",
+    "NotFound", "AlreadyExists",  "PermissionDenied", "ResourceExhausted", "FailedPrecondition",
+    "Aborted",  "OutOfRange",     "Unimplemented",    "Internal",          "Unavailable",
+    "DataLoss", "Unauthenticated"};
 
 double ResidentBytes() {
   double mapped = 0;
@@ -32,13 +33,25 @@ Metrics::Metrics() : registry_(std::make_unique<prometheus::Registry>()) {}
 Metrics::~Metrics() = default;
 
 Metrics::Method Metrics::AddMethod(const std::string& name) {
-  prometheus::Labels labels = {{"grpc_type", "unary"}, {"grpc_service", "firth.v1.EmbeddingService"}, {"grpc_method", name}};
+  prometheus::Labels labels = {
+      {"grpc_type", "unary"}, {"grpc_service", "firth.v1.EmbeddingService"}, {"grpc_method", name}};
   Method method;
   method.name = name;
-  method.started_ = &prometheus::BuildCounter().Name("grpc_server_started_total").Help("Calls received.").Register(*registry_).Add(labels);
-  method.seconds_ = &prometheus::BuildHistogram().Name("grpc_server_handling_seconds").Help("Time from arrival to reply.").Register(*registry_)
-                         .Add(labels, std::vector{1e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0});
-  auto& handled = prometheus::BuildCounter().Name("grpc_server_handled_total").Help("Calls finished, by status.").Register(*registry_);
+  method.started_ = &prometheus::BuildCounter()
+                         .Name("grpc_server_started_total")
+                         .Help("Calls received.")
+                         .Register(*registry_)
+                         .Add(labels);
+  method.seconds_ = &prometheus::BuildHistogram()
+                         .Name("grpc_server_handling_seconds")
+                         .Help("Time from arrival to reply.")
+                         .Register(*registry_)
+                         .Add(labels, std::vector{1e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.025, 0.05,
+                                                  0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0});
+  auto& handled = prometheus::BuildCounter()
+                      .Name("grpc_server_handled_total")
+                      .Help("Calls finished, by status.")
+                      .Register(*registry_);
   for (size_t code = 0; code < kCodeNames.size(); ++code) {
     labels["grpc_code"] = kCodeNames[code];
     method.handled_[code] = &handled.Add(labels);
@@ -55,25 +68,33 @@ void Metrics::Method::Handled(StatusCode code, double seconds) const {
 
 std::string Metrics::Render(const Engine& engine, size_t held_calls) const {
   prometheus::Registry now;
-  const auto count = [&](const char* name, const char* help, double value, const prometheus::Labels& labels = {}) {
+  const auto count = [&](const char* name, const char* help, double value,
+                         const prometheus::Labels& labels = {}) {
     prometheus::BuildCounter().Name(name).Help(help).Register(now).Add(labels).Increment(value);
   };
-  const auto gauge = [&](const char* name, const char* help, double value, const prometheus::Labels& labels = {}) {
+  const auto gauge = [&](const char* name, const char* help, double value,
+                         const prometheus::Labels& labels = {}) {
     prometheus::BuildGauge().Name(name).Help(help).Register(now).Add(labels).Set(value);
   };
-  for (const auto& [path, searches] : {std::pair{"table", &engine.looked_up}, {"scan", &engine.scanned}, {"approximate", &engine.approximated}}) {
-    count("firth_searches_total", "Searches, by how they were answered.", *searches, {{"path", path}});
+  for (const auto& [path, searches] : {std::pair{"table", &engine.looked_up},
+                                       {"scan", &engine.scanned},
+                                       {"approximate", &engine.approximated}}) {
+    count("firth_searches_total", "Searches, by how they were answered.", *searches,
+          {{"path", path}});
   }
   count("firth_scan_passes_total", "Passes over a space's vectors.", engine.scans.passes());
   count("firth_load_failures_total", "Versions that were refused.", engine.catalog.failed_loads());
+  gauge("firth_calls_awaiting_scan", "Calls that wait for the next pass.", engine.scans.waiting());
   gauge("firth_held_calls", "Calls that are queued or running on a worker.", held_calls);
   for (const Catalog::Handle& snapshot : engine.catalog.Current()) {
     const prometheus::Labels space = {{"space", snapshot->ref.name}};
     gauge("firth_space_version", "The version being served.", snapshot->ref.version, space);
     gauge("firth_space_words", "Words in that version.", snapshot->words().size(), space);
-    gauge("firth_precomputed_words", "Words, from the first, whose neighbours are known.", snapshot->table.FilledPrefix(), space);
+    gauge("firth_precomputed_words", "Words, from the first, whose neighbours are known.",
+          snapshot->table.FilledPrefix(), space);
   }
-  count("process_cpu_seconds_total", "User and system time.", static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+  count("process_cpu_seconds_total", "User and system time.",
+        static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
   gauge("process_resident_memory_bytes", "Resident memory.", ResidentBytes());
   const prometheus::TextSerializer serializer;
   return serializer.Serialize(registry_->Collect()) + serializer.Serialize(now.Collect());

@@ -36,33 +36,38 @@ class LanedService final : public Service, public v1::EmbeddingService::Callback
       : engine_(engine),
         options_(std::move(options)),
         log_(log),
-        heavy_(std::max<size_t>(2, engine.scans.threads() / 2), std::min<size_t>(options_.queue, 64)),
+        heavy_(std::max<size_t>(2, engine.scans.threads() / 2),
+               std::min<size_t>(options_.queue, 64)),
         // Enough waiting calls to fill a pass on every scan thread.
         searches_(std::clamp<size_t>(48 * engine.scans.threads(), 64, 1024), options_.queue) {}
 
   grpc::Service* grpc_service() override { return this; }
 
-  std::string RenderMetrics() const override { return metrics_.Render(engine_, searches_.held() + heavy_.held()); }
+  std::string RenderMetrics() const override {
+    return metrics_.Render(engine_, searches_.held() + heavy_.held());
+  }
 
  private:
   grpc::ServerUnaryReactor* Start(const Exchange& exchange) {
     exchange.method->Started();
-    if (Authenticated(*exchange.context)) {
+    if (const Status status = Authenticate(*exchange.context); status.ok()) {
       Run(exchange, Lane::kImmediate);
     } else {
-      Finish(exchange, absl::UnauthenticatedError("a valid bearer token is needed"));
+      Finish(exchange, status);
     }
     return exchange.reactor;
   }
 
-  bool Authenticated(const grpc::CallbackServerContext& context) const {
-    if (options_.tokens.empty()) return true;
+  Status Authenticate(const grpc::CallbackServerContext& context) const {
+    if (options_.tokens.empty()) return OkStatus();
     const auto header = context.client_metadata().find("authorization");
-    return header != context.client_metadata().end() && options_.tokens.Accept({header->second.data(), header->second.size()});
+    if (header == context.client_metadata().end()) return options_.tokens.Check("");
+    return options_.tokens.Check({header->second.data(), header->second.size()});
   }
 
   void Run(const Exchange& exchange, Lane lane) {
-    if (lane != Lane::kImmediate && exchange.Abandoned()) return Finish(exchange, absl::CancelledError());
+    if (lane != Lane::kImmediate && exchange.Abandoned())
+      return Finish(exchange, absl::CancelledError());
     Status status;
     Lane needed = lane;
     try {
@@ -78,14 +83,17 @@ class LanedService final : public Service, public v1::EmbeddingService::Callback
     if (needed == lane) return Finish(exchange, status);
     exchange.response->Clear();
     WorkQueue& queue = needed == Lane::kSearch ? searches_ : heavy_;
-    if (!queue.Submit(exchange.request->ByteSizeLong(), exchange.context->deadline(), [=, this] { Run(exchange, needed); })) {
+    if (!queue.Submit(exchange.request->ByteSizeLong(), exchange.context->deadline(),
+                      [=, this] { Run(exchange, needed); })) {
       Finish(exchange, absl::ResourceExhaustedError("the server is busy: try again later"));
     }
   }
 
   void Finish(const Exchange& exchange, Status status) {
-    if (absl::IsCancelled(status) && exchange.Expired()) status = absl::DeadlineExceededError("the deadline passed");
-    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - exchange.arrived;
+    if (absl::IsCancelled(status) && exchange.Expired())
+      status = absl::DeadlineExceededError("the deadline passed");
+    const std::chrono::duration<double> seconds =
+        std::chrono::steady_clock::now() - exchange.arrived;
     exchange.method->Handled(status.code(), seconds.count());
     // An error's message can hold the caller's words, so only its code is logged.
     if (options_.log_calls || options_.log_queries) {
@@ -102,13 +110,13 @@ class LanedService final : public Service, public v1::EmbeddingService::Callback
   Log& log_;
   Metrics metrics_;
 
-#define FIRTH_DEFINE_METHOD(Name)                                                              \
-  const Metrics::Method Name##_metrics_ = metrics_.AddMethod(#Name);                           \
-  grpc::ServerUnaryReactor* Name(grpc::CallbackServerContext* context,                         \
+#define FIRTH_DEFINE_METHOD(Name)                                                                \
+  const Metrics::Method Name##_metrics_ = metrics_.AddMethod(#Name);                             \
+  grpc::ServerUnaryReactor* Name(grpc::CallbackServerContext* context,                           \
                                  const v1::Name##Request* request, v1::Name##Response* response) \
-      override {                                                                               \
-    return Start({context, context->DefaultReactor(), &Name##_metrics_, request, response,     \
-                  RespondAs<v1::Name##Request, v1::Name##Response>});                          \
+      override {                                                                                 \
+    return Start({context, context->DefaultReactor(), &Name##_metrics_, request, response,       \
+                  RespondAs<v1::Name##Request, v1::Name##Response>});                            \
   }
   FIRTH_FOR_EACH_CALL(FIRTH_DEFINE_METHOD)
 #undef FIRTH_DEFINE_METHOD

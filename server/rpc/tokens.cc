@@ -25,11 +25,13 @@ StatusOr<Tokens> Tokens::Read(const fs::path& file) {
   return tokens;
 }
 
-bool Tokens::Accept(std::string_view authorization) const {
+Status Tokens::Check(std::string_view authorization) const {
   constexpr std::string_view kScheme = "bearer ";
-  if (empty()) return true;
-  return Normalize(authorization.substr(0, kScheme.size())) == kScheme &&
-         std::ranges::count(digests_, DigestOf(Trim(authorization.substr(kScheme.size())))) > 0;
+  const bool accepted =
+      empty() ||
+      (Normalize(authorization.substr(0, kScheme.size())) == kScheme &&
+       std::ranges::count(digests_, DigestOf(Trim(authorization.substr(kScheme.size())))) > 0);
+  return accepted ? OkStatus() : absl::UnauthenticatedError("a valid bearer token is needed");
 }
 
 }  // namespace firth

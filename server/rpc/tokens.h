@@ -14,8 +14,8 @@ class Tokens {
   static StatusOr<Tokens> Read(const fs::path& file);
 
   bool empty() const { return digests_.empty(); }
-  // Takes the value of an Authorization header.
-  bool Accept(std::string_view authorization) const;
+  // UNAUTHENTICATED unless the value of an Authorization header has one of them.
+  Status Check(std::string_view authorization) const;
 
  private:
   // Comparing digests takes a time that says nothing about a token.

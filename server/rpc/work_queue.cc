@@ -13,10 +13,12 @@ bool WorkQueue::Submit(size_t bytes, Clock::time_point deadline, std::function<v
     const std::lock_guard lock(mutex_);
     const size_t ahead = queue_.size() + running_;
     if (ahead >= most_threads_ + capacity_ || bytes_ + bytes > kMostBytes) return false;
-    if (ahead >= most_threads_ && 2 * usual_run_ * ahead / most_threads_ > deadline - Clock::now()) return false;
+    if (ahead >= most_threads_ && 2 * usual_run_ * ahead / most_threads_ > deadline - Clock::now())
+      return false;
     bytes_ += bytes;
     queue_.push_back({std::move(work), bytes});
-    if (threads_.size() <= ahead && threads_.size() < most_threads_) threads_.emplace_back([this] { Work(); });
+    if (threads_.size() <= ahead && threads_.size() < most_threads_)
+      threads_.emplace_back([this] { Work(); });
   }
   arrived_.notify_one();
   return true;

@@ -20,31 +20,37 @@ ChunkEncoder::ChunkEncoder(const CorpusSource& source, v1::Tokenizer tokenizer, 
 ChunkEncoder::~ChunkEncoder() = default;
 
 void ChunkEncoder::AddText(std::string_view text, EncodedChunk& encoded) {
-  tokenizer_.Split(text, [&](std::string_view token) {
+  const auto add = [&](std::string_view token) {
     if (token.size() > kMaxWordBytes) {
       ++overlong_tokens;
       return;
     }
     encoded.ids.push_back(counted.Add(token, 1));
-  });
+  };
+  const Space* base = source_.phrased_as;
+  if (base == nullptr || base->phrases.rules.size() == 0) return tokenizer_.Split(text, add);
+  std::ranges::for_each(base->phrases.Join(tokenizer_.Split(text), base->vocabulary.words), add);
 }
 
 Status ChunkEncoder::AddJsonLine(std::string_view line, EncodedChunk& encoded, std::string& id) {
   simdjson::dom::object object;
   if (const auto error = json_->parser.parse(line.data(), line.size()).get(object)) {
-    return Invalid("expected one JSON object on each line (for plain text, pass --documents lines): {}",
-                   simdjson::error_message(error));
+    return Invalid(
+        "expected one JSON object on each line (for plain text, pass --documents lines): {}",
+        simdjson::error_message(error));
   }
   for (const std::string& field : source_.text_fields) {
     const auto value = object.at_key_case_insensitive(field);
     std::string_view text;
     if (value.get(text) != simdjson::SUCCESS && !value.is_null()) {
-      return Invalid("no text in a field called {}: name the field with --text-field", Quoted(field));
+      return Invalid("no text in a field called {}: name the field with --text-field",
+                     Quoted(field));
     }
     AddText(text, encoded);
   }
   simdjson::dom::element value;
-  if (name_documents_ && object.at_key_case_insensitive(source_.id_field).get(value) == simdjson::SUCCESS) {
+  if (name_documents_ &&
+      object.at_key_case_insensitive(source_.id_field).get(value) == simdjson::SUCCESS) {
     id = value.is_string() ? std::string(value.get_string().value()) : simdjson::minify(value);
   }
   return OkStatus();
@@ -74,9 +80,11 @@ Status ChunkEncoder::Encode(const TextChunk& chunk, EncodedChunk& encoded) {
     if (chunk.layout == DocumentLayout::kLines) {
       AddText(line, encoded);
     } else if (!Trim(line).empty()) {
-      if (const Status status = AddJsonLine(line, encoded, id); !status.ok()) return At(place(), status);
+      if (const Status status = AddJsonLine(line, encoded, id); !status.ok())
+        return At(place(), status);
     }
-    if (end < text.size() || chunk.ends_file) end_document([&] { return id.empty() ? place() : id; });
+    if (end < text.size() || chunk.ends_file)
+      end_document([&] { return id.empty() ? place() : id; });
     start = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
     ++number;
   }

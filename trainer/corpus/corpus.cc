@@ -1,6 +1,8 @@
 #include "trainer/corpus/corpus.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -33,7 +35,8 @@ struct Draft {
   std::map<uint64_t, Piece> pieces;  // By their place in the corpus.
 };
 
-Status Tokenize(const CorpusSource& source, Reporter& reporter, Draft& draft) {
+Status Tokenize(const CorpusSource& source, const Workshop& workshop, Draft& draft) {
+  Reporter& reporter = workshop.reporter;
   // Small files travel together, so that a million of them are not a million hand-overs.
   using Batch = std::pair<uint64_t, std::vector<TextChunk>>;
   Channel<Batch> batches(2 * draft.encoders.size());
@@ -42,8 +45,11 @@ Status Tokenize(const CorpusSource& source, Reporter& reporter, Draft& draft) {
     size_t bytes = 0;
     const auto send = [&] {
       bytes = 0;
-      const bool sent = batches.Push(std::exchange(batch, {batch.first + 1, {}}));
-      return sent ? OkStatus() : absl::CancelledError();
+      // Ranks take the batches in turn.
+      const bool ours = workshop.ranks == nullptr ||
+                        batch.first % workshop.ranks->size() == workshop.ranks->rank();
+      Batch full = std::exchange(batch, {batch.first + 1, {}});
+      return !ours || batches.Push(std::move(full)) ? OkStatus() : absl::CancelledError();
     };
     Status status = ReadChunks(source, reporter, [&](TextChunk chunk) {
       bytes += chunk.text.size() + sizeof chunk;
@@ -85,14 +91,34 @@ Vocabulary MergeCounts(const Draft& draft) {
   return all;
 }
 
+Vocabulary MergeRanks(const Vocabulary& own, Ranks& ranks) {
+  // Each word is its count and its length, then its bytes.
+  std::string packed;
+  for (WordId id = 0; id < own.size(); ++id) {
+    const std::array<uint64_t, 2> header = {own.counts[id], own.words[id].size()};
+    packed.append(BytesOf(std::span<const uint64_t>(header))).append(own.words[id]);
+  }
+  const std::vector<double> sizes = ranks.Gather(packed.size());
+  Vocabulary all;
+  for (size_t from = 0; from < ranks.size(); ++from) {
+    std::string bytes = from == ranks.rank() ? packed : std::string(sizes[from], 0);
+    ranks.Broadcast(from, bytes);
+    std::array<uint64_t, 2> header{};
+    for (size_t at = 0; at < bytes.size(); at += sizeof header + header[1]) {
+      std::memcpy(header.data(), &bytes[at], sizeof header);
+      all.Add(std::string_view(bytes).substr(at + sizeof header, header[1]), header[0]);
+    }
+  }
+  return all;
+}
+
 // The second pass: the draft in order, in the vocabulary's ids.
-Status Renumber(const Draft& draft, Corpus& corpus) {
-  constexpr WordId kDropped = kEndOfDocument - 1;
+Status Renumber(const Draft& draft, bool keep_gaps, Corpus& corpus) {
   std::vector<std::vector<WordId>> final_ids;
   for (const ChunkEncoder& encoder : draft.encoders) {
     std::vector<WordId>& ids = final_ids.emplace_back(encoder.counted.size());
     for (WordId id = 0; id < ids.size(); ++id) {
-      ids[id] = corpus.vocabulary.words.Find(encoder.counted.words[id]).value_or(kDropped);
+      ids[id] = corpus.vocabulary.words.Find(encoder.counted.words[id]).value_or(kGap);
     }
   }
   bool in_document = false;
@@ -106,14 +132,15 @@ Status Renumber(const Draft& draft, Corpus& corpus) {
       if (id != kEndOfDocument) {
         in_document = true;
         ids[kept] = final_ids[piece.encoder][id];
-        kept += ids[kept] != kDropped;
+        kept += keep_gaps || ids[kept] != kGap;
         continue;
       }
       ++ends;
       if (!std::exchange(in_document, false)) continue;
       ids[kept++] = kEndOfDocument;
       ++corpus.documents;
-      if (!piece.document_ids.empty() && !corpus.document_ids.Add(piece.document_ids[ends - 1]).second) {
+      if (!piece.document_ids.empty() &&
+          !corpus.document_ids.Add(piece.document_ids[ends - 1]).second) {
         return Invalid("two documents have the id {}", Quoted(piece.document_ids[ends - 1]));
       }
     }
@@ -133,41 +160,48 @@ Vocabulary SelectWords(const Vocabulary& counted, const v1::TrainingOptions& opt
     if (counted.counts[a] != counted.counts[b]) return counted.counts[a] > counted.counts[b];
     return counted.words[a] < counted.words[b];
   });
-  if (options.max_words() > 0 && order.size() > options.max_words()) order.resize(options.max_words());
+  if (options.max_words() > 0 && order.size() > options.max_words())
+    order.resize(options.max_words());
   Vocabulary selected;
   for (const WordId id : order) selected.Add(counted.words[id], counted.counts[id]);
   return selected;
 }
 
 StatusOr<Corpus> ReadCorpus(const CorpusSource& source, const v1::TrainingOptions& options,
-                            const Workshop& workshop) {
+                            const Workshop& workshop, const ChooseVocabulary& choose) {
   Draft draft;
-  FIRTH_ASSIGN_OR_RETURN(File draft_file, File::Scratch(workshop.scratch));
-  draft.stream = TokenStream(std::move(draft_file));
+  FIRTH_ASSIGN_OR_RETURN(draft.stream, TokenStream::Create(workshop.scratch));
   for (size_t i = 0; i < std::min(workshop.threads, kMaxEncoders); ++i) {
     draft.encoders.emplace_back(source, options.tokenizer(),
                                 options.matrix() == v1::MATRIX_KIND_TERM_DOCUMENT);
   }
-  FIRTH_RETURN_IF_ERROR(Tokenize(source, workshop.reporter, draft));
+  FIRTH_RETURN_IF_ERROR(Tokenize(source, workshop, draft));
   uint64_t overlong = 0;
   for (const ChunkEncoder& encoder : draft.encoders) overlong += encoder.overlong_tokens;
   if (overlong > 0) {
-    workshop.reporter.Note(fmt::format("tokens of over {} bytes, skipped: {}", kMaxWordBytes, overlong));
+    workshop.reporter.Note(
+        fmt::format("tokens of over {} bytes, skipped: {}", kMaxWordBytes, overlong));
   }
 
   Corpus corpus;
-  const Vocabulary counted = MergeCounts(draft);
+  Vocabulary counted = MergeCounts(draft);
+  if (workshop.ranks != nullptr) counted = MergeRanks(counted, *workshop.ranks);
   corpus.tokens = counted.total();
-  corpus.vocabulary = SelectWords(counted, options);
+  FIRTH_ASSIGN_OR_RETURN(corpus.vocabulary,
+                         choose ? choose(counted) : SelectWords(counted, options));
   if (corpus.vocabulary.size() < 2) {
     return Invalid(
         "the corpus has {} tokens, and {} word reaches the minimum count of {}: give more text, or "
         "lower --min-count",
         corpus.tokens, corpus.vocabulary.size() == 0 ? "no" : "only one", options.min_count());
   }
-  FIRTH_ASSIGN_OR_RETURN(File final_file, File::Scratch(workshop.scratch));
-  corpus.stream = TokenStream(std::move(final_file));
-  FIRTH_RETURN_IF_ERROR(Renumber(draft, corpus));
+  FIRTH_ASSIGN_OR_RETURN(corpus.stream, TokenStream::Create(workshop.scratch));
+  FIRTH_RETURN_IF_ERROR(
+      Renumber(draft, options.phrases() > 0 && source.phrased_as == nullptr, corpus));
+  if (workshop.ranks != nullptr) {
+    const std::vector<double> documents = workshop.ranks->Gather(corpus.documents);
+    corpus.documents = std::reduce(documents.begin(), documents.end());
+  }
   workshop.reporter.Note(fmt::format("read {} tokens in {} documents; the vocabulary has {} words",
                                      corpus.tokens, corpus.documents, corpus.vocabulary.size()));
   return corpus;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "lib/space/space.h"
 #include "trainer/corpus/text_chunks.h"
@@ -12,16 +13,21 @@ namespace firth {
 struct Corpus {
   Vocabulary vocabulary;
   // Each document's words, then kEndOfDocument. Words outside the vocabulary are left out. It does
-  // not depend on the number of threads or on how the text was divided into files.
+  // not depend on the number of threads or on how the text was divided into files. Among ranks, it
+  // is this one's share.
   TokenStream stream;
   uint64_t tokens = 0;  // Rare ones included.
   uint64_t documents = 0;
   Lexicon document_ids;  // Only for a term-document matrix.
 };
 
-// Reads the text once. Uses the options tokenizer, min_count, max_words and matrix.
+// Makes the vocabulary from the counts of every token.
+using ChooseVocabulary = std::function<StatusOr<Vocabulary>(const Vocabulary& counted)>;
+
+// Reads the text once. Uses the options tokenizer, matrix and phrases, and SelectWords unless
+// `choose` is given.
 StatusOr<Corpus> ReadCorpus(const CorpusSource& source, const v1::TrainingOptions& options,
-                            const Workshop& workshop);
+                            const Workshop& workshop, const ChooseVocabulary& choose = nullptr);
 
 // The words of `counted` that `options` keep, in the order of a Vocabulary.
 Vocabulary SelectWords(const Vocabulary& counted, const v1::TrainingOptions& options);

@@ -45,7 +45,8 @@ class TextCheck {
       return fmt::format("{}:{}", chunk.file, chunk.first_line + CountLines(text.substr(0, at)));
     };
     if (const size_t nul = text.find('\0'); nul != text.npos) {
-      return Invalid("{}: a NUL byte: this is not text, or it needs --encoding utf-16le", place(nul));
+      return Invalid("{}: a NUL byte: this is not text, or it needs --encoding utf-16le",
+                     place(nul));
     }
     bytes_ += text.size();
     if (IsValidUtf8(text)) return OkStatus();
@@ -63,7 +64,8 @@ class TextCheck {
 
   void Report(Reporter& reporter) const {
     if (invalid_ == 0) return;
-    reporter.Note(fmt::format("{}: a byte that is not UTF-8; the file has {}", first_place_, invalid_));
+    reporter.Note(
+        fmt::format("{}: a byte that is not UTF-8; the file has {}", first_place_, invalid_));
   }
 
  private:
@@ -73,8 +75,9 @@ class TextCheck {
   std::string first_place_;
 };
 
-Status ReadFileChunks(Input& input, DocumentLayout layout, Reporter& reporter,
+Status ReadFileChunks(Input& input, const CorpusSource& source, Reporter& reporter,
                       absl::FunctionRef<Status(TextChunk)> consume) {
+  DocumentLayout layout = source.layout;
   if (layout == DocumentLayout::kAuto) {
     FIRTH_ASSIGN_OR_RETURN(const std::string_view start, input.Peek(4096));
     layout = StartsLikeJson(start) ? DocumentLayout::kJsonLines : DocumentLayout::kLines;
@@ -91,7 +94,7 @@ Status ReadFileChunks(Input& input, DocumentLayout layout, Reporter& reporter,
     TextChunk chunk{std::string(text), input.name(), line, layout, last};
     line += CountLines(text);
     input.Skip(text.size());
-    FIRTH_RETURN_IF_ERROR(check.Add(chunk));
+    if (!source.any_bytes) FIRTH_RETURN_IF_ERROR(check.Add(chunk));
     FIRTH_RETURN_IF_ERROR(consume(std::move(chunk)));
   }
   check.Report(reporter);
@@ -104,9 +107,10 @@ Status ReadChunks(const CorpusSource& source, Reporter& reporter,
                   absl::FunctionRef<Status(TextChunk)> consume) {
   // A misspelt last path should not wait for the first ones to be read.
   for (const fs::path& path : source.paths) {
-    if (path != "-" && access(path.c_str(), R_OK) != 0) return SystemError("cannot open " + path.string());
+    if (path != "-" && access(path.c_str(), R_OK) != 0)
+      return SystemError("cannot open " + path.string());
   }
-  const auto read = [&](Input& input) { return ReadFileChunks(input, source.layout, reporter, consume); };
+  const auto read = [&](Input& input) { return ReadFileChunks(input, source, reporter, consume); };
   for (const fs::path& path : source.paths) {
     FIRTH_RETURN_IF_ERROR(ForEachInput(path, read, source.encoding));
   }

@@ -7,6 +7,7 @@
 
 #include "lib/base/file.h"
 #include "lib/base/reporter.h"
+#include "lib/space/space.h"
 
 namespace firth {
 
@@ -22,7 +23,9 @@ struct CorpusSource {
   DocumentLayout layout = DocumentLayout::kAuto;
   std::vector<std::string> text_fields = {"text"};
   std::string id_field = "id";
-  std::string encoding;  // Empty for UTF-8.
+  std::string encoding;               // Empty for UTF-8.
+  bool any_bytes = false;             // Takes text that is not UTF-8 as it is.
+  const Space* phrased_as = nullptr;  // Joins that space's phrases, in place of learning any.
 };
 
 // About a megabyte. It ends between words, and for JSON Lines between lines.

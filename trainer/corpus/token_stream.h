@@ -10,13 +10,18 @@
 namespace firth {
 
 constexpr WordId kEndOfDocument = std::numeric_limits<WordId>::max();
+// Stands for a word outside the vocabulary while phrases are learned, so that none spans it.
+constexpr WordId kGap = kEndOfDocument - 1;
 
 // Word ids in a temporary file, so that text is tokenised once and memory does not grow with it.
 // Reads are thread-safe.
 class TokenStream {
  public:
-  TokenStream() = default;
-  explicit TokenStream(File file) : file_(std::move(file)) {}
+  static StatusOr<TokenStream> Create(const fs::path& folder) {
+    TokenStream stream;
+    FIRTH_ASSIGN_OR_RETURN(stream.file_, File::Scratch(folder));
+    return stream;
+  }
 
   Status Append(std::span<const WordId> ids) {
     FIRTH_RETURN_IF_ERROR(file_.Write(BytesOf(ids)));

@@ -25,7 +25,8 @@ std::vector<double> ColumnVariances(const SparseMatrix& matrix) {
   for (size_t row = 0; row < matrix.rows(); ++row) {
     for (const Cell& cell : matrix[row]) {
       sums[cell.column] += cell.value;
-      squares[cell.column] += cell.value * (cell.value + 2.0 * matrix.background.At(row, cell.column));
+      squares[cell.column] +=
+          cell.value * (cell.value + 2.0 * matrix.background.At(row, cell.column));
     }
   }
   for (size_t column = 0; column < matrix.columns; ++column) {
@@ -50,7 +51,8 @@ void KeepColumns(std::span<const double> merits, size_t count, Space& space) {
     renumbered[column] = names.Add(space.contexts[column]).first;
     if (!matrix.background.empty()) terms.push_back(matrix.background.column_terms[column]);
   }
-  matrix.FilterCells([&](Cell& cell) { return (cell.column = renumbered[cell.column]) != UINT32_MAX; });
+  matrix.FilterCells(
+      [&](Cell& cell) { return (cell.column = renumbered[cell.column]) != UINT32_MAX; });
   matrix.columns = count;
   matrix.background.column_terms = std::move(terms);
   space.contexts = std::move(names);

@@ -1,8 +1,9 @@
 #include "trainer/count/count_model.h"
 
-#include <cmath>
+#include <absl/time/clock.h>
 
 #include "lib/linalg/dense.h"
+#include "lib/space/term_weights.h"
 #include "trainer/count/column_choice.h"
 #include "trainer/count/svd.h"
 #include "trainer/count/weighting.h"
@@ -11,18 +12,38 @@ namespace firth {
 namespace {
 
 size_t FitDimension(size_t wanted, size_t most, Reporter& reporter) {
-  if (wanted > most) reporter.Note(fmt::format("the matrix has room for {} dimensions, not {}", most, wanted));
+  if (wanted > most)
+    reporter.Note(fmt::format("the matrix has room for {} dimensions, not {}", most, wanted));
   return std::min(wanted, most);
+}
+
+bool KeepsDocuments(const v1::TrainingOptions& options) {
+  const bool plain =
+      options.weighting() == v1::WEIGHTING_NONE || options.weighting() == v1::WEIGHTING_LOG;
+  const bool of_documents = options.matrix() == v1::MATRIX_KIND_TERM_DOCUMENT ||
+                            (options.matrix() == v1::MATRIX_KIND_TABLE && !plain);
+  return of_documents && IsTermWeighting(options.weighting()) && !options.unit_rows() &&
+         (options.reduction() == v1::REDUCTION_NONE || options.reduction() == v1::REDUCTION_SVD);
 }
 
 Status ReduceBySvd(const Workshop& workshop, Space& space) {
   const v1::TrainingOptions& options = space.record.options();
   const SparseMatrix& matrix = *space.vectors.sparse();
-  const size_t rank = FitDimension(options.dim(), std::min(matrix.rows(), matrix.columns), workshop.reporter);
+  const size_t rank =
+      FitDimension(options.dim(), std::min(matrix.rows(), matrix.columns), workshop.reporter);
+  const absl::Time start = absl::Now();
   FIRTH_ASSIGN_OR_RETURN(Svd svd, TruncatedSvd(matrix, rank, options.seed(), workshop));
+  workshop.reporter.Note(fmt::format("{} cells factorised in {:.2f} s", matrix.cells.size(),
+                                     absl::ToDoubleSeconds(absl::Now() - start)));
   space.record.mutable_singular_values()->Assign(svd.values.begin(), svd.values.end());
-  for (double& value : svd.values) value = value > 0 ? std::pow(value, options.singular_exponent() - 1) : 0;
-  ScaleColumns(svd.values, svd.scaled_left);
+  if (space.documents.ids.size() > 0) {
+    // A document is folded in as a query will be: its weighted counts times U.
+    Matrix& documents = space.documents.vectors.storage.emplace<Matrix>(matrix.columns, rank);
+    matrix.TransposeCells(workshop.threads)
+        .MultiplyCells(svd.scaled_left, workshop.threads, documents);
+    ScaleColumns(SingularPowers(space.record, -1), documents);
+  }
+  ScaleColumns(SingularPowers(space.record, options.singular_exponent() - 1), svd.scaled_left);
   space.vectors.storage = std::move(svd.scaled_left);
   space.contexts = {};
   return OkStatus();
@@ -34,8 +55,14 @@ Status WeighAndReduce(const Workshop& workshop, Space& space) {
   const v1::TrainingOptions& options = space.record.options();
   SparseMatrix& matrix = std::get<SparseMatrix>(space.vectors.storage);
   const Marginals sums(matrix);
-  std::vector<double> merits = options.reduction() == v1::REDUCTION_ENTROPY ? ColumnEntropies(matrix, sums) : sums.columns;
-  ApplyWeighting(options, sums, workshop.threads, matrix);
+  std::vector<double> merits =
+      options.reduction() == v1::REDUCTION_ENTROPY ? ColumnEntropies(matrix, sums) : sums.columns;
+  std::vector<float> term_weights = ApplyWeighting(options, sums, workshop.threads, matrix);
+  if (KeepsDocuments(options)) {
+    space.documents = {.ids = space.contexts, .term_weights = std::move(term_weights)};
+    if (options.reduction() == v1::REDUCTION_NONE)
+      space.documents.vectors.storage = matrix.TransposeCells(workshop.threads);
+  }
   if (matrix.cells.size() == 0 && matrix.background.empty()) {
     return Invalid("every cell of the weighted matrix is zero: give more text or more documents");
   }

@@ -40,15 +40,18 @@ class CountTableReader {
     }
     space_.record.set_corpus_tokens(space_.vocabulary.total());
     if (matrix.cells.size() > 0) return OkStatus();
-    return Invalid("{} holds no counts: expected a header of contexts and a row for each word, or "
-                   "rows of word, context and count", file);
+    return Invalid(
+        "{} holds no counts: expected a header of contexts and a row for each word, or "
+        "rows of word, context and count",
+        file);
   }
 
  private:
   enum class Layout : uint8_t { kUnknown, kWide, kTriples };
 
   static bool IsTriple(const TableRow& row) {
-    return row.cells.size() == 3 && !row.cells[1].empty() && !row.Number(1).ok() && row.Number(2).ok();
+    return row.cells.size() == 3 && !row.cells[1].empty() && !row.Number(1).ok() &&
+           row.Number(2).ok();
   }
 
   // The row before the first row of counts is the header, and rows of one cell above it are titles.
@@ -63,7 +66,8 @@ class CountTableReader {
       return AddTriple(row);
     }
     // R's write.table leaves out the header's first cell.
-    const size_t first = row.cells.size() == header_->cells.size() + 1 && !header_->cells[0].empty() ? 0 : 1;
+    const size_t first =
+        row.cells.size() == header_->cells.size() + 1 && !header_->cells[0].empty() ? 0 : 1;
     for (size_t i = first; i < header_->cells.size(); ++i) {
       if (!space_.contexts.Add(header_->cells[i]).second) {
         return Invalid("{}: the header names {} twice; the first row must name the contexts",
@@ -77,7 +81,8 @@ class CountTableReader {
   StatusOr<WordId> AddWord(const TableRow& row) {
     const std::string& word = row.cells[0];
     if (word.empty() || word.size() > kMaxWordBytes || word.find('\t') != word.npos) {
-      return Invalid("{}: a word has 1 to {} bytes and no tab, unlike {}", row.place, kMaxWordBytes, Quoted(word));
+      return Invalid("{}: a word has 1 to {} bytes and no tab, unlike {}", row.place, kMaxWordBytes,
+                     Quoted(word));
     }
     const WordId id = space_.vocabulary.Add(word, 0);
     rows_.resize(space_.vocabulary.size());
@@ -95,7 +100,8 @@ class CountTableReader {
 
   Status AddTriple(const TableRow& row) {
     if (row.cells.size() != 3) {
-      return Invalid("{}: expected word, context and count, found {} cells", row.place, row.cells.size());
+      return Invalid("{}: expected word, context and count, found {} cells", row.place,
+                     row.cells.size());
     }
     FIRTH_ASSIGN_OR_RETURN(const WordId word, AddWord(row));
     return AddCount(row, 2, word, space_.contexts.Add(row.cells[1]).first);
@@ -104,8 +110,8 @@ class CountTableReader {
   Status AddWideRow(const TableRow& row) {
     const size_t expected = space_.contexts.size() + 1;
     if (row.cells.size() > expected || row.cells.size() + row.trailing_empty_cells < expected) {
-      return Invalid("{}: expected {} counts, as the header at {} has contexts, found {}", row.place,
-                     expected - 1, header_.value_or(row).place, row.cells.size() - 1);
+      return Invalid("{}: expected {} counts, as the header at {} has contexts, found {}",
+                     row.place, expected - 1, header_.value_or(row).place, row.cells.size() - 1);
     }
     FIRTH_ASSIGN_OR_RETURN(const WordId word, AddWord(row));
     for (size_t i = 1; i < row.cells.size(); ++i) {
@@ -130,8 +136,9 @@ Status ReadCountTable(const fs::path& path, const std::string& encoding, Reporte
     return reader.Finish(input.name());
   };
   FIRTH_RETURN_IF_ERROR(ReadOneInput(path, read, encoding));
-  reporter.Note(fmt::format("read {} words and {} contexts; the counts total {}", space.vocabulary.size(),
-                            space.contexts.size(), space.record.corpus_tokens()));
+  reporter.Note(fmt::format("read {} words and {} contexts; the counts total {}",
+                            space.vocabulary.size(), space.contexts.size(),
+                            space.record.corpus_tokens()));
   return OkStatus();
 }
 

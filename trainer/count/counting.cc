@@ -118,7 +118,8 @@ std::vector<RowGroup> ConsecutiveGroups(const Vocabulary& vocabulary, size_t win
                                         const Workshop& workshop) {
   // An occurrence makes at most 2 * window cells, held twice while segments are merged.
   const uint64_t bytes_each = 4 * std::max<size_t>(1, window) * sizeof(Cell);
-  const uint64_t most = std::min<uint64_t>(200'000, workshop.memory_bytes / 4 / workshop.threads / bytes_each);
+  const uint64_t most =
+      std::min<uint64_t>(200'000, workshop.memory_bytes / 4 / workshop.threads / bytes_each);
   std::vector<RowGroup> groups;
   uint64_t occurrences = 0;
   for (WordId word = 0; word < vocabulary.size(); ++word) {
@@ -145,7 +146,8 @@ Status CountMatrix(const Corpus& corpus, const Workshop& workshop, Space& space)
   return CountRows(corpus, options, groups, workshop, [&](size_t, const CountedRows& rows) {
     for (size_t i = 0; i < rows.size(); ++i) {
       const std::span<const Cell> row = rows[i];
-      matrix.AppendRow({row.begin(), std::ranges::lower_bound(row, matrix.columns, {}, &Cell::column)});
+      matrix.AppendRow(
+          {row.begin(), std::ranges::lower_bound(row, matrix.columns, {}, &Cell::column)});
     }
     return CheckMemory(matrix.cells.size() * sizeof(Cell), "the count matrix (see --max-contexts)");
   });

@@ -23,7 +23,8 @@ class PairTiles {
   // The matrix is symmetric, so a group keeps only its pairs with the half of the groups after it.
   Status Add(size_t group, const CountedRows& rows) {
     std::vector<uint32_t> partner_of(groups_);
-    for (size_t other = 0; other < groups_; ++other) partner_of[other] = (other + groups_ - group) % groups_;
+    for (size_t other = 0; other < groups_; ++other)
+      partner_of[other] = (other + groups_ - group) % groups_;
     for (size_t i = 0; i < rows.size(); ++i) {
       const WordId word = group + i * groups_;
       for (const Cell& cell : rows[i]) {
@@ -31,7 +32,8 @@ class PairTiles {
         if (partner >= partners_.size() || (partner == 0 && cell.column < word)) continue;
         // Eq. 9: min(1, x / x_max)^0.75.
         const float root = std::sqrt(std::min<float>(1, cell.value / options_.x_max()));
-        partners_[partner].push_back({word, cell.column, std::log(cell.value), root * std::sqrt(root)});
+        partners_[partner].push_back(
+            {word, cell.column, std::log(cell.value), root * std::sqrt(root)});
       }
     }
     for (std::vector<GlovePair>& tile : partners_) {
@@ -64,7 +66,8 @@ class PairTiles {
 size_t GroupCount(const Corpus& corpus, const v1::TrainingOptions& options) {
   constexpr size_t kGroupBytes = size_t{2} << 20;
   constexpr size_t kGroupTokens = 1'000'000;
-  const size_t for_cache = corpus.vocabulary.size() * options.dim() * 2 * sizeof(float) / kGroupBytes;
+  const size_t for_cache =
+      corpus.vocabulary.size() * options.dim() * 2 * sizeof(float) / kGroupBytes;
   return std::clamp<size_t>(std::max(for_cache, corpus.stream.size() / kGroupTokens), 15, 1023) | 1;
 }
 
@@ -75,27 +78,31 @@ Status TrainGlove(const Corpus& corpus, const Workshop& workshop, Space& space) 
   const WordId words = corpus.vocabulary.size();
   FIRTH_RETURN_IF_ERROR(CheckMemory(2.0 * words * options.dim() * sizeof(float), "training"));
   std::vector<RowGroup> groups(GroupCount(corpus, options));
-  for (WordId i = 0; i < groups.size(); ++i) groups[i] = {i, words, static_cast<WordId>(groups.size())};
+  for (WordId i = 0; i < groups.size(); ++i)
+    groups[i] = {i, words, static_cast<WordId>(groups.size())};
   FIRTH_ASSIGN_OR_RETURN(File file, File::Scratch(workshop.scratch));
   PairTiles tiles(std::move(file), options, groups.size());
-  FIRTH_RETURN_IF_ERROR(CountRows(corpus, options, groups, workshop,
-                                  [&](size_t group, const CountedRows& rows) { return tiles.Add(group, rows); }));
+  FIRTH_RETURN_IF_ERROR(
+      CountRows(corpus, options, groups, workshop,
+                [&](size_t group, const CountedRows& rows) { return tiles.Add(group, rows); }));
   if (tiles.size() == 0) return Invalid("no two words occur in one document: see --documents");
 
   Matrix vectors(2 * size_t{words}, options.dim());
   Randomize(vectors, 1.0F / options.dim(), options.seed(), workshop.threads);
-  std::vector<simd::GloveExtras> extras(vectors.rows(), {0, 1, 1});
-  const simd::GloveModel model{vectors.data(), extras.data(), vectors.columns(), vectors.stride(),
+  Matrix extra_floats(1, vectors.rows() * sizeof(simd::GloveExtras) / sizeof(float));
+  auto* extras = reinterpret_cast<simd::GloveExtras*>(extra_floats.data());
+  std::uninitialized_fill_n(extras, vectors.rows(), simd::GloveExtras{0, 1, 1});
+  const simd::GloveModel model{vectors.data(), extras, vectors.columns(), vectors.stride(),
                                static_cast<float>(options.learning_rate())};
   std::vector<std::vector<GlovePair>> buffers(workshop.threads);
-  const EpochPlan plan{options.epochs(), tiles.size(), options.seed(), 2 * tiles.pairs(), "cells"};
+  const EpochPlan plan{options.epochs(),  tiles.size(), options.seed(),
+                       2 * tiles.pairs(), "cells",      {&vectors, &extra_floats}};
   const auto fit = [&](Task& task) -> StatusOr<TaskResult> {
     std::vector<GlovePair>& pairs = buffers[task.thread];
     FIRTH_RETURN_IF_ERROR(tiles.Read(task.part, pairs));
     return TaskResult{simd::FitPairs(model, pairs), 2 * pairs.size(), 2 * pairs.size()};
   };
-  FIRTH_ASSIGN_OR_RETURN(const std::vector<double> losses, RunEpochs(plan, workshop, fit));
-  space.record.mutable_epoch_losses()->Assign(losses.begin(), losses.end());
+  FIRTH_RETURN_IF_ERROR(RunEpochs(plan, corpus, workshop, fit, space.record));
 
   for (size_t word = 0; word < words; ++word) {
     simd::AddScaled(1, vectors[2 * word], vectors[2 * word + 1]);

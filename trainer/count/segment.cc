@@ -34,8 +34,8 @@ Status Segment::Load(uint64_t first, uint64_t end, size_t threads) {
   std::fill_n(tokens_.end() - margin, margin, kEndOfDocument);
   const uint64_t before = std::min<uint64_t>(first, margin);
   const uint64_t after = std::min<uint64_t>(corpus_.stream.size() - end, margin);
-  FIRTH_RETURN_IF_ERROR(
-      corpus_.stream.Read(first - before, {tokens_.data() + margin - before, before + size + after}));
+  FIRTH_RETURN_IF_ERROR(corpus_.stream.Read(
+      first - before, {tokens_.data() + margin - before, before + size + after}));
 
   // A counting sort, in which each thread has a stretch of tokens and its own tallies.
   const size_t words = corpus_.vocabulary.size();
@@ -77,10 +77,10 @@ void Segment::CountRow(WordId word, RowAccumulator& row) const {
     __builtin_prefetch(later);
     __builtin_prefetch(later + reach);
     const WordId* center = &tokens_[occurrences_[i]];
-    for (size_t d = 1; d <= reach && *(center - d) != kEndOfDocument; ++d) {
+    for (size_t d = 1; d <= reach && *(center - d) < kGap; ++d) {
       row.Add(sides_ * *(center - d), weights_[d - 1]);
     }
-    for (size_t d = 1; d <= reach && center[d] != kEndOfDocument; ++d) {
+    for (size_t d = 1; d <= reach && center[d] < kGap; ++d) {
       row.Add(sides_ * center[d] + sides_ - 1, weights_[d - 1]);
     }
   }

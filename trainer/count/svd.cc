@@ -71,10 +71,12 @@ StatusOr<Matrix> FindRightSubspace(const SparseMatrix& matrix, size_t width, uin
 
 StatusOr<Svd> TruncatedSvd(const SparseMatrix& matrix, size_t rank, uint64_t seed,
                            const Workshop& workshop) {
-  const size_t width = std::min(matrix.columns, RoundUp(rank + std::max<size_t>(10, rank / 16), Matrix::kLineFloats));
-  FIRTH_RETURN_IF_ERROR(CheckMemory(
-      2.0 * sizeof(Cell) * matrix.cells.size() + 2.0 * sizeof(float) * width * (matrix.rows() + matrix.columns),
-      "the SVD"));
+  const size_t width = std::min(
+      matrix.columns, RoundUp(rank + std::max<size_t>(10, rank / 16), Matrix::kLineFloats));
+  FIRTH_RETURN_IF_ERROR(
+      CheckMemory(2.0 * sizeof(Cell) * matrix.cells.size() +
+                      2.0 * sizeof(float) * width * (matrix.rows() + matrix.columns),
+                  "the SVD"));
   SetLinearAlgebraThreads(workshop.threads);
   FIRTH_ASSIGN_OR_RETURN(const Matrix basis, FindRightSubspace(matrix, width, seed, workshop));
   Matrix image(matrix.rows(), width);

@@ -13,7 +13,8 @@ template <typename Weigh>
 void Reweigh(size_t threads, SparseMatrix& matrix, Weigh weigh) {
   ParallelFor(threads, matrix.rows(), 256, [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; ++row) {
-      for (Cell& cell : matrix[row]) cell.value = weigh(row, cell) - matrix.background.At(row, cell.column);
+      for (Cell& cell : matrix[row])
+        cell.value = weigh(row, cell) - matrix.background.At(row, cell.column);
     }
   });
   matrix.FilterCells([](const Cell& cell) { return cell.value != 0; });
@@ -21,7 +22,8 @@ void Reweigh(size_t threads, SparseMatrix& matrix, Weigh weigh) {
 
 void SetBackground(Background::Kind kind, std::span<const double> row_terms,
                    std::span<const double> column_terms, SparseMatrix& matrix) {
-  matrix.background = {kind, {row_terms.begin(), row_terms.end()},
+  matrix.background = {kind,
+                       {row_terms.begin(), row_terms.end()},
                        {column_terms.begin(), column_terms.end()},
                        std::vector<float>(row_terms.size(), 1)};
 }
@@ -35,11 +37,13 @@ void WeighByPmi(const v1::TrainingOptions& options, const Marginals& sums, size_
   std::vector<double> column_terms;
   double mass = 0;
   for (const double sum : sums.columns) {
-    mass += column_terms.emplace_back(std::pow(sum + k * matrix.rows(), options.context_smoothing()));
+    mass +=
+        column_terms.emplace_back(std::pow(sum + k * matrix.rows(), options.context_smoothing()));
   }
   for (double& term : column_terms) term = std::log2(mass / term);
   std::vector<double> row_terms;
-  for (const double sum : sums.rows) row_terms.push_back(-std::log2((sum + k * matrix.columns) * options.shift()));
+  for (const double sum : sums.rows)
+    row_terms.push_back(-std::log2((sum + k * matrix.columns) * options.shift()));
   if (k > 0) {
     std::vector<double> uncounted = row_terms;
     for (double& term : uncounted) term += std::log2(k);
@@ -72,7 +76,8 @@ double SpreadEntropy(std::span<const Cell> row, double total) {
   return entropy;
 }
 
-double WordWeight(v1::Weighting weighting, std::span<const Cell> row, double total, double columns) {
+double WordWeight(v1::Weighting weighting, std::span<const Cell> row, double total,
+                  double columns) {
   if (row.empty()) return 0;
   switch (weighting) {
     case v1::WEIGHTING_TFIDF:

@@ -1,43 +1,159 @@
 #include "trainer/epochs/epochs.h"
 
+#include <atomic>
 #include <cmath>
 #include <mutex>
 #include <numeric>
+#include <optional>
 
 #include "lib/base/parallel.h"
+#include "lib/simd/vector_ops.h"
+#include "trainer/epochs/checkpoint.h"
+#include "trainer/epochs/exchange.h"
 
 namespace firth {
+namespace {
 
-StatusOr<std::vector<double>> RunEpochs(const EpochPlan& plan, const Workshop& workshop,
-                                        absl::FunctionRef<StatusOr<TaskResult>(Task&)> train) {
-  std::vector<double> losses;
-  std::vector<uint32_t> order(plan.parts);
-  const double all_tasks = static_cast<double>(plan.epochs) * plan.parts;
-  workshop.reporter.Begin("training", plan.epochs * plan.units_per_epoch, plan.unit);
-  for (uint64_t epoch = 0; epoch < plan.epochs; ++epoch) {
-    const uint64_t epoch_seed = Random(plan.seed, epoch).Next();
-    std::iota(order.begin(), order.end(), 0);
-    Random(epoch_seed, plan.parts).Shuffle(std::span(order));
+Status Diverged(uint64_t epoch) {
+  return Invalid("the loss is not finite in epoch {}: lower --learning-rate", epoch + 1);
+}
+
+// Tasks run in rounds. Between two rounds every task before the cursor is done and no later one has
+// begun, so the state can be saved or exchanged.
+class EpochRunner {
+ public:
+  EpochRunner(const EpochPlan& plan, const Workshop& workshop, TaskRunner train)
+      : plan_(plan), workshop_(workshop), train_(train), order_(plan.parts) {}
+
+  Status Run(const Corpus& corpus, v1::SpaceRecord& record) {
+    FIRTH_RETURN_IF_ERROR(Begin(corpus, record));
+    const uint64_t all_tasks = uint64_t{plan_.epochs} * plan_.parts;
+    for (uint64_t round = 1; cursor_.tasks_done < all_tasks; ++round) {
+      FIRTH_RETURN_IF_ERROR(RunRound());
+      FIRTH_RETURN_IF_ERROR(EndRound(round, cursor_.tasks_done == all_tasks));
+    }
+    record.mutable_epoch_losses()->Assign(cursor_.epoch_losses.begin(), cursor_.epoch_losses.end());
+    if (exchange_)
+      workshop_.reporter.Note(fmt::format("each rank exchanged {} bytes", exchange_->bytes()));
+    // The last steps can overflow after the last loss was taken.
+    for (const Matrix* matrix : plan_.state) {
+      if (!simd::AllFinite({matrix->data(), matrix->rows() * matrix->stride()}))
+        return Diverged(plan_.epochs - 1);
+    }
+    return OkStatus();
+  }
+
+ private:
+  Status Begin(const Corpus& corpus, const v1::SpaceRecord& record) {
+    if (workshop_.checkpoints != nullptr) {
+      FIRTH_ASSIGN_OR_RETURN(const std::string fingerprint, Fingerprint(corpus, record, workshop_));
+      FIRTH_ASSIGN_OR_RETURN(cursor_,
+                             checkpoint_.emplace(workshop_, fingerprint, plan_.state).Restore());
+      signals_.emplace();
+    }
+    const double epochs_done = static_cast<double>(cursor_.tasks_done) / plan_.parts;
+    if (epochs_done > 0)
+      workshop_.reporter.Note(
+          fmt::format("resuming from a checkpoint, after {:.2f} epochs", epochs_done));
+    if (Ranks* ranks = workshop_.ranks) {
+      exchange_.emplace(*ranks, plan_.state);
+      // The ranks together see about as much text in a round however many they are.
+      const size_t kTasksPerRound = getenv("TPR") ? atoi(getenv("TPR")) : 16;
+      round_tasks_ = std::max<size_t>(std::ranges::max(ranks->Gather(workshop_.threads)),
+                                      kTasksPerRound / ranks->size());
+    }
+    workshop_.reporter.Begin("training", (plan_.epochs - epochs_done) * plan_.units_per_epoch,
+                             plan_.unit);
+    return OkStatus();
+  }
+
+  bool Stopping() const { return signals_ && StopSignals::Received(); }
+  bool MustSave() const { return checkpoint_ && (Stopping() || checkpoint_->Due()); }
+
+  Status RunRound() {
+    const uint64_t epoch = cursor_.tasks_done / plan_.parts;
+    const uint64_t epoch_seed =
+        Random(plan_.seed + (workshop_.ranks ? workshop_.ranks->rank() << 32 : 0), epoch).Next();
+    if (std::exchange(ordered_epoch_, epoch) != epoch) {
+      std::iota(order_.begin(), order_.end(), 0);
+      Random(epoch_seed, plan_.parts).Shuffle(std::span(order_));
+    }
+    const uint64_t end = std::min((epoch + 1) * plan_.parts, cursor_.tasks_done + round_tasks_);
+    const double all_tasks = static_cast<double>(plan_.epochs) * plan_.parts;
+    std::atomic<uint64_t> next = cursor_.tasks_done;
     std::mutex mutex;
-    TaskResult sum;
-    const auto mean_loss = [&] { return sum.loss / std::max<uint64_t>(1, sum.terms); };
-    FIRTH_RETURN_IF_ERROR(RunTasks(workshop.threads, plan.parts, [&](size_t i, size_t thread) {
-      const double done = epoch * plan.parts + i;
-      Task task{order[i], thread, Random(epoch_seed, order[i]), done / all_tasks, (done + 1) / all_tasks};
-      FIRTH_ASSIGN_OR_RETURN(const TaskResult result, train(task));
-      if (!std::isfinite(result.loss)) {
-        return Invalid("the loss is not finite in epoch {}: lower --learning-rate", epoch + 1);
+    FIRTH_RETURN_IF_ERROR(RunOnThreads(workshop_.threads, [&](size_t thread) {
+      // Ranks must end their rounds together, so only a lone process ends one early.
+      for (uint64_t index = next++; index < end; index = !exchange_ && MustSave() ? end : next++) {
+        const uint32_t part = order_[index % plan_.parts];
+        Task task{part, thread, Random(epoch_seed, part), index / all_tasks,
+                  (index + 1) / all_tasks};
+        const StatusOr<TaskResult> result = train_(task);
+        if (!result.ok() || !std::isfinite(result->loss)) {
+          next = end;
+          return result.ok() ? Diverged(epoch) : result.status();
+        }
+        const std::lock_guard lock(mutex);
+        round_.loss += result->loss;
+        round_.terms += result->terms;
+        workshop_.reporter.Advance(result->units, (cursor_.loss + round_.loss) /
+                                                      std::max(1.0, cursor_.terms + round_.terms));
       }
-      const std::lock_guard lock(mutex);
-      sum.loss += result.loss;
-      sum.terms += result.terms;
-      workshop.reporter.Advance(result.units, mean_loss());
       return OkStatus();
     }));
-    losses.push_back(mean_loss());
-    workshop.reporter.Note(fmt::format("epoch {} of {}: loss {:.4f}", epoch + 1, plan.epochs, mean_loss()));
+    cursor_.tasks_done = std::min(end, next.load());
+    return OkStatus();
   }
-  return losses;
+
+  Status EndRound(uint64_t round, bool last) {
+    const bool stopping = Stopping();
+    std::array<double, 4> sums = {round_.loss, 1.0 * round_.terms, 1.0 * MustSave(),
+                                  1.0 * stopping};
+    round_ = {};
+    if (workshop_.ranks != nullptr) workshop_.ranks->Sum(sums);
+    const auto [loss, terms, savers, stoppers] = sums;
+    cursor_.loss += loss;
+    cursor_.terms += terms;
+    if (cursor_.tasks_done % plan_.parts == 0) {
+      cursor_.epoch_losses.push_back(std::exchange(cursor_.loss, 0) /
+                                     std::max(1.0, std::exchange(cursor_.terms, 0)));
+      workshop_.reporter.Note(fmt::format("epoch {} of {}: loss {:.4f}",
+                                          cursor_.epoch_losses.size(), plan_.epochs,
+                                          cursor_.epoch_losses.back()));
+    }
+    if (exchange_) savers > 0 || last ? exchange_->Everything() : exchange_->AfterRound(round);
+    if (savers == 0 || (last && stoppers == 0)) return OkStatus();
+    const Status saved = checkpoint_->Save(cursor_);
+    if (stoppers > 0) {
+      if (workshop_.ranks != nullptr)
+        workshop_.ranks->Gather(0);  // None may exit before the save is whole.
+      return saved.ok()
+                 ? absl::CancelledError("stopped at a checkpoint: run the same command to resume")
+                 : saved;
+    }
+    // The run itself may yet find room for its result.
+    if (!saved.ok()) workshop_.reporter.Note("no checkpoint was saved: " + MessageOf(saved));
+    return OkStatus();
+  }
+
+  const EpochPlan& plan_;
+  const Workshop& workshop_;
+  TaskRunner train_;
+  std::vector<uint32_t> order_;
+  uint64_t ordered_epoch_ = UINT64_MAX;
+  uint64_t round_tasks_ = plan_.parts;
+  Cursor cursor_;
+  TaskResult round_;
+  std::optional<Checkpoint> checkpoint_;
+  std::optional<StopSignals> signals_;
+  std::optional<Exchange> exchange_;
+};
+
+}  // namespace
+
+Status RunEpochs(const EpochPlan& plan, const Corpus& corpus, const Workshop& workshop,
+                 TaskRunner train, v1::SpaceRecord& record) {
+  return EpochRunner(plan, workshop, train).Run(corpus, record);
 }
 
 void Randomize(Matrix& matrix, float width, uint64_t seed, size_t threads) {

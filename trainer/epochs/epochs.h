@@ -1,4 +1,4 @@
-// The loop that every iterative model shares: threads, progress, loss and divergence.
+// The loop that every iterative model shares: threads, progress, loss, checkpoints and ranks.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 #include "lib/base/matrix.h"
 #include "lib/base/random.h"
-#include "trainer/corpus/workshop.h"
+#include "trainer/corpus/corpus.h"
 
 namespace firth {
 
@@ -33,11 +33,15 @@ struct EpochPlan {
   uint64_t seed;
   uint64_t units_per_epoch;
   std::string unit;
+  std::vector<Matrix*> state;  // All that the tasks change.
 };
 
-// Returns the mean loss of each epoch, or stops at the first loss that is not finite.
-StatusOr<std::vector<double>> RunEpochs(const EpochPlan& plan, const Workshop& workshop,
-                                        absl::FunctionRef<StatusOr<TaskResult>(Task&)> train);
+using TaskRunner = absl::FunctionRef<StatusOr<TaskResult>(Task&)>;
+
+// Adds the mean loss of each epoch to `record`, or stops at the first loss that is not finite. With
+// checkpoints it resumes a run of the same corpus and record, and a signal makes it CANCELLED.
+Status RunEpochs(const EpochPlan& plan, const Corpus& corpus, const Workshop& workshop,
+                 TaskRunner train, v1::SpaceRecord& record);
 
 // Fills `matrix` with values within `width` / 2 of zero, the same for any number of threads.
 void Randomize(Matrix& matrix, float width, uint64_t seed, size_t threads);

@@ -2,8 +2,11 @@
 
 #include <vector>
 
+#include <google/protobuf/util/message_differencer.h>
+
 #include "lib/space/names.h"
 #include "lib/space/space.h"
+#include "trainer/predict/objective.h"
 
 namespace firth {
 namespace {
@@ -20,7 +23,9 @@ void AddPredictiveDefaults(const Options& given, Options& options) {
   options.set_learning_rate(options.model() == v1::MODEL_CBOW ? 0.05 : 0.025);
   options.set_seed(1);
   options.set_objective(given.has_objective() ? given.objective() : v1::OBJECTIVE_NEGATIVE);
-  if (options.objective() == v1::OBJECTIVE_NEGATIVE) options.set_negative(5);
+  if (options.objective() == v1::OBJECTIVE_NEGATIVE ||
+      options.objective() == v1::OBJECTIVE_COMBINED)
+    options.set_negative(5);
 }
 
 void AddGloveDefaults(Options& options) {
@@ -35,7 +40,8 @@ void AddGloveDefaults(Options& options) {
 
 v1::Weighting PresetWeighting(v1::Model model) {
   if (model == v1::MODEL_LSA) return v1::WEIGHTING_LOG_ENTROPY;
-  return model == v1::MODEL_PPMI || model == v1::MODEL_SVD ? v1::WEIGHTING_PPMI : v1::WEIGHTING_NONE;
+  return model == v1::MODEL_PPMI || model == v1::MODEL_SVD ? v1::WEIGHTING_PPMI
+                                                           : v1::WEIGHTING_NONE;
 }
 
 v1::Reduction PresetReduction(v1::Model model, const Options& given) {
@@ -54,13 +60,15 @@ void AddCountDefaults(const Options& given, Options& options) {
     options.set_sides(hal ? v1::SIDES_SEPARATE : v1::SIDES_SYMMETRIC);
     options.set_max_contexts(0);
   }
-  options.set_weighting(given.has_weighting() ? given.weighting() : PresetWeighting(options.model()));
+  options.set_weighting(given.has_weighting() ? given.weighting()
+                                              : PresetWeighting(options.model()));
   if (options.weighting() == v1::WEIGHTING_PMI || options.weighting() == v1::WEIGHTING_PPMI) {
     options.set_smoothing(0);
     options.set_context_smoothing(1);
     options.set_shift(1);
   }
-  options.set_reduction(given.has_reduction() ? given.reduction() : PresetReduction(options.model(), given));
+  options.set_reduction(given.has_reduction() ? given.reduction()
+                                              : PresetReduction(options.model(), given));
   if (options.reduction() != v1::REDUCTION_NONE) options.set_dim(300);
   if (options.reduction() == v1::REDUCTION_SVD) {
     options.set_singular_exponent(options.model() == v1::MODEL_SVD ? 0.5 : 1);
@@ -89,6 +97,8 @@ Options DefaultsFor(const Options& given) {
     options.set_tokenizer(v1::TOKENIZER_UNICODE);
     options.set_min_count(5);
     options.set_max_words(0);
+    options.set_phrases(given.phrases());
+    if (options.phrases() > 0) options.set_phrase_threshold(100);
   }
   return options;
 }
@@ -114,13 +124,16 @@ Status CheckRanges(const Options& options) {
   check("--dim", options.has_dim(), options.dim(), svd ? 2 : 1, svd ? 5000 : most_columns);
   check("--window", options.has_window(), options.window(), 1, 1000);
   check("--epochs", options.has_epochs(), options.epochs(), 1, 100'000);
-  check("--negative", options.has_negative(), options.negative(), 1, 200);
+  check("--negative", options.has_negative(), options.negative(), 1, kMostNegatives);
   check("--sample", options.has_sample(), options.sample(), 0, 1);
   check("--learning-rate", options.has_learning_rate(), options.learning_rate(), 1e-12, 1e38);
   check("--smoothing", options.has_smoothing(), options.smoothing(), 0, 1e9);
-  check("--context-smoothing", options.has_context_smoothing(), options.context_smoothing(), 0.01, 1);
+  check("--context-smoothing", options.has_context_smoothing(), options.context_smoothing(), 0.01,
+        1);
   check("--shift", options.has_shift(), options.shift(), 1e-6, 1e6);
   check("--singular-exponent", options.has_singular_exponent(), options.singular_exponent(), -1, 2);
+  check("--phrases", options.has_phrases(), options.phrases(), 0, Phrases::kMostPasses);
+  check("--phrase-threshold", options.has_phrase_threshold(), options.phrase_threshold(), 0, 1e18);
   check("--x-max", options.has_x_max(), options.x_max(), 1e-6, 1e18);
   return status;
 }
@@ -136,12 +149,29 @@ StatusOr<Options> CompleteOptions(const Options& given) {
   Options::GetReflection()->ListFields(given, &fields);
   for (const auto* field : fields) {
     if (!Options::GetReflection()->HasField(options, field)) {
-      return Invalid("{} means nothing with {}", FlagOf(field), Describe(options));
+      return Invalid("{} means nothing with {}", FlagOf(field),
+                     field->name() == "phrase_threshold" ? "--phrases 0" : Describe(options));
     }
   }
   options.MergeFrom(given);
   FIRTH_RETURN_IF_ERROR(CheckRanges(options));
   return options;
+}
+
+StatusOr<Options> ContinuedOptions(const Options& base, const Options& given) {
+  if (!base.has_objective())
+    return Invalid("only a skip-gram or CBOW space that firth trained can be trained further");
+  Options options = base;
+  options.MergeFrom(given);
+  for (const char* name :
+       {"model", "dim", "objective", "tokenizer", "phrases", "phrase_threshold"}) {
+    const auto* field = Options::GetDescriptor()->FindFieldByName(name);
+    if (!google::protobuf::util::MessageDifferencer().CompareWithFields(base, options, {field},
+                                                                        {field})) {
+      return Invalid("{} cannot change when a space is trained further", FlagOf(field));
+    }
+  }
+  return CompleteOptions(options);
 }
 
 }  // namespace firth

@@ -9,4 +9,9 @@ namespace firth {
 // An option that is out of range, or that means nothing beside the others, is an error.
 StatusOr<v1::TrainingOptions> CompleteOptions(const v1::TrainingOptions& given);
 
+// The options for training a space further: its own, but for those given. One that would not fit
+// its vectors is an error.
+StatusOr<v1::TrainingOptions> ContinuedOptions(const v1::TrainingOptions& base,
+                                               const v1::TrainingOptions& given);
+
 }  // namespace firth

@@ -1,51 +1,76 @@
 #include "trainer/pipeline/train.h"
 
-#include <cmath>
-
 #include "trainer/corpus/corpus.h"
 #include "trainer/count/count_model.h"
 #include "trainer/count/count_table.h"
 #include "trainer/count/counting.h"
 #include "trainer/count/glove.h"
+#include "trainer/count/learn_phrases.h"
 #include "trainer/predict/predict.h"
 
 namespace firth {
 namespace {
 
-Status LearnFromText(const CorpusSource& source, const Workshop& workshop, Space& space) {
-  const v1::TrainingOptions& options = space.record.options();
-  FIRTH_ASSIGN_OR_RETURN(Corpus corpus, ReadCorpus(source, options, workshop));
-  if (options.has_window() && corpus.tokens == corpus.documents) {
-    return Invalid("no document has two words: if the text has one word to a line, pass --documents files");
+// Every word of `base`, with its new occurrences added, and the new words that `options` keep.
+Vocabulary Extended(const Vocabulary& base, const Vocabulary& counted,
+                    const v1::TrainingOptions& options) {
+  const Vocabulary frequent = SelectWords(counted, options);
+  Vocabulary all = base;
+  for (WordId id = 0; id < counted.size(); ++id) {
+    const std::string_view word = counted.words[id];
+    if (base.words.Find(word) || frequent.words.Find(word)) all.Add(word, counted.counts[id]);
   }
+  return SelectWords(all, {});
+}
+
+Status LearnFromText(CorpusSource source, const Workshop& workshop, const Space* base,
+                     Space& space) {
+  const v1::TrainingOptions& options = space.record.options();
+  source.phrased_as = base;
+  FIRTH_ASSIGN_OR_RETURN(
+      Corpus corpus, ReadCorpus(source, options, workshop, [&](const Vocabulary& counted) {
+        return base ? Extended(base->vocabulary, counted, options) : SelectWords(counted, options);
+      }));
+  if (options.has_window() && corpus.tokens == corpus.documents) {
+    return Invalid(
+        "no document has two words: if the text has one word to a line, pass --documents files");
+  }
+  FIRTH_ASSIGN_OR_RETURN(space.phrases,
+                         base ? base->phrases : LearnPhrases(options, workshop, corpus));
   if (options.has_matrix()) {
     FIRTH_RETURN_IF_ERROR(CountMatrix(corpus, workshop, space));
   } else if (options.model() == v1::MODEL_GLOVE) {
     FIRTH_RETURN_IF_ERROR(TrainGlove(corpus, workshop, space));
   } else {
-    FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, workshop, space));
+    FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, workshop, space, base));
   }
   space.vocabulary = std::move(corpus.vocabulary);
-  space.record.set_corpus_tokens(corpus.tokens);
-  space.record.set_corpus_documents(corpus.documents);
+  space.record.set_corpus_tokens(corpus.tokens + (base ? base->record.corpus_tokens() : 0));
+  space.record.set_corpus_documents(corpus.documents +
+                                    (base ? base->record.corpus_documents() : 0));
   return OkStatus();
 }
 
 }  // namespace
 
 StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
-                      const Workshop& workshop) {
+                      const Workshop& workshop, const Base* base) {
+  if (workshop.ranks != nullptr) {
+    if (!options.has_objective()) return Invalid("under MPI, --model must be skipgram or cbow");
+    if (options.phrases() > 0 && base == nullptr)
+      return Invalid("phrases cannot be learned under MPI");
+    if (std::ranges::count(source.paths, "-") > 0)
+      return Invalid("under MPI, the corpus must be files that every rank can read");
+  }
   Space space;
+  if (base != nullptr) space.record.set_continued_from(base->name);
   *space.record.mutable_options() = options;
   space.record.set_metric(options.metric());
-  FIRTH_RETURN_IF_ERROR(options.matrix() == v1::MATRIX_KIND_TABLE
-                            ? ReadCountTable(source.paths.front(), source.encoding, workshop.reporter, space)
-                            : LearnFromText(source, workshop, space));
+  FIRTH_RETURN_IF_ERROR(
+      options.matrix() == v1::MATRIX_KIND_TABLE
+          ? ReadCountTable(source.paths.front(), source.encoding, workshop.reporter, space)
+          : LearnFromText(source, workshop, base ? &base->space : nullptr, space));
   if (options.has_matrix()) FIRTH_RETURN_IF_ERROR(WeighAndReduce(workshop, space));
-  // The last steps of a run can overflow after the last loss was taken.
-  for (const double length : space.vectors.Lengths(workshop.threads)) {
-    if (!std::isfinite(length)) return Invalid("the vectors are not finite: lower --learning-rate");
-  }
   return space;
 }
 

@@ -6,9 +6,15 @@
 
 namespace firth {
 
+// A stored space to train further.
+struct Base {
+  std::string name;
+  Space space;
+};
+
 // Runs the stages of a model in order. `options` come from CompleteOptions. For a table of counts,
 // `source` has its one path.
 StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
-                      const Workshop& workshop);
+                      const Workshop& workshop, const Base* base = nullptr);
 
 }  // namespace firth

@@ -22,7 +22,8 @@ class HuffmanTree {
   }
 
  private:
-  // 2 * parent + branch, for the words and then the inner nodes in order of creation, less the root.
+  // 2 * parent + branch, for the words and then the inner nodes in order of creation, less the
+  // root.
   std::vector<uint32_t> links_;
 };
 

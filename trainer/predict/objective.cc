@@ -51,6 +51,19 @@ class TreeBranches {
   HuffmanTree tree_;
 };
 
+// Both, as the word2vec tool trains with -hs 1 beside -negative. The tree's rows come second.
+struct BothQuestions {
+  template <typename Add>
+  void Choose(WordId word, Random& random, Add add) const {
+    samples.Choose(word, random, add);
+    branches.Choose(word, random, [&](size_t node, float sign) { add(words + node, sign); });
+  }
+
+  NegativeSamples samples;
+  TreeBranches branches;
+  size_t words;
+};
+
 // A sum of yes-or-no questions, which `Questions` chooses. They are chosen ahead of the steps, so
 // that their rows can be on their way from memory.
 template <typename Questions>
@@ -64,17 +77,26 @@ class LogisticObjective final : public Objective {
   }
 
   void Prepare(std::span<const WordId> words, Random& random) override {
-    rows_.clear();
-    signs_.clear();
-    starts_.assign(1, 0);
-    for (const WordId word : words) {
-      questions_->Choose(word, random, [&](size_t row, float sign) {
-        rows_.push_back(outputs_.data(row));
-        signs_.push_back(sign);
-      });
-      starts_.push_back(rows_.size());
+    // Locals and plain stores let the draws' cache misses overlap.
+    Random own = random;
+    const Questions& questions = *questions_;
+    starts_.resize(words.size() + 1 + kStepsAhead);
+    size_t used = 0;
+    for (size_t i = 0; i < words.size(); ++i) {
+      if (rows_.size() < used + kMostQuestions) {
+        rows_.resize(2 * (used + kMostQuestions));
+        signs_.resize(rows_.size());
+      }
+      starts_[i] = used;
+      questions.Choose(words[i], own,
+                       [&, rows = rows_.data(), signs = signs_.data(), first = outputs_.data(),
+                        stride = outputs_.stride()](size_t row, float sign) {
+                         rows[used] = first + row * stride;
+                         signs[used++] = sign;
+                       });
     }
-    starts_.insert(starts_.end(), kStepsAhead, rows_.size());
+    std::fill(starts_.begin() + words.size(), starts_.end(), used);
+    random = own;
   }
 
   float Step(size_t position, simd::Rows inputs, float rate, const float* upcoming) override {
@@ -93,6 +115,8 @@ class LogisticObjective final : public Objective {
 
  private:
   static constexpr size_t kStepsAhead = 2;
+  // A word and its negatives, and the deepest tree that 64-bit counts can make.
+  static constexpr size_t kMostQuestions = 1 + kMostNegatives + 128;
 
   simd::Rows RowsAt(size_t position) const {
     return {rows_.data() + starts_[position], rows_.data() + starts_[position + 1]};
@@ -121,7 +145,8 @@ class FullSoftmax final : public Objective {
 
   float Step(size_t position, simd::Rows inputs, float rate, const float* /*upcoming*/) override {
     float loss = 0;
-    for (float* input : inputs) loss += Predict(words_[position], {input, outputs_.columns()}, rate);
+    for (float* input : inputs)
+      loss += Predict(words_[position], {input, outputs_.columns()}, rate);
     return loss;
   }
 
@@ -152,7 +177,12 @@ class FullSoftmax final : public Objective {
 
 std::unique_ptr<Objective> MakeObjective(const v1::TrainingOptions& options,
                                          std::span<const uint64_t> counts, Matrix& outputs) {
+  outputs = Matrix(OutputRows(options, counts.size()), options.dim());
   switch (options.objective()) {
+    case v1::OBJECTIVE_COMBINED:
+      return std::make_unique<LogisticObjective<BothQuestions>>(
+          BothQuestions{{counts, options.negative()}, TreeBranches(counts), counts.size()},
+          outputs);
     case v1::OBJECTIVE_HIERARCHICAL:
       return std::make_unique<LogisticObjective<TreeBranches>>(TreeBranches(counts), outputs);
     case v1::OBJECTIVE_SOFTMAX:

@@ -9,6 +9,8 @@
 
 namespace firth {
 
+constexpr size_t kMostNegatives = 200;
+
 // The loss of predicting a word from input vectors, and the descent on it. A thread has its own
 // Objective; all of them update the same output vectors without locks (Hogwild, Niu et al. 2011).
 class Objective {
@@ -26,7 +28,11 @@ class Objective {
   virtual float Step(size_t position, simd::Rows inputs, float rate, const float* upcoming) = 0;
 };
 
-// `outputs` has a row for each word, and outlives the result.
+inline size_t OutputRows(const v1::TrainingOptions& options, size_t words) {
+  return options.objective() == v1::OBJECTIVE_COMBINED ? 2 * words : words;
+}
+
+// Sets `outputs`, which must outlive the result, to the objective's vectors, all zero.
 std::unique_ptr<Objective> MakeObjective(const v1::TrainingOptions& options,
                                          std::span<const uint64_t> counts, Matrix& outputs);
 

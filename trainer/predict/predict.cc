@@ -23,6 +23,16 @@ std::vector<uint32_t> KeepThresholds(const Vocabulary& vocabulary, double sample
   return thresholds;
 }
 
+// A hierarchical softmax starts its output vectors again, since new counts make a new tree.
+void Inherit(const Space& base, const Lexicon& words, Matrix& inputs, Matrix& outputs) {
+  for (WordId old = 0; old < base.vocabulary.size(); ++old) {
+    const std::optional<WordId> word = words.Find(base.vocabulary.words[old]);
+    if (!word) continue;
+    std::ranges::copy((*base.vectors.dense())[old], inputs.data(*word));
+    if (base.outputs.rows() > 0) std::ranges::copy(base.outputs[old], outputs.data(*word));
+  }
+}
+
 // One thread's state: slides a window over blocks of the corpus.
 class alignas(128) WindowTrainer {
  public:
@@ -52,12 +62,14 @@ class alignas(128) WindowTrainer {
         // A random radius weighs near words more than far ones.
         const size_t radius = 1 + task.random.Below(reach);
         size_t size = 0;
-        for (size_t i = center - std::min(radius, center - start); i < std::min(stop, center + radius + 1); ++i) {
+        for (size_t i = center - std::min(radius, center - start);
+             i < std::min(stop, center + radius + 1); ++i) {
           window_[size] = inputs_.data(words_[i]);
           size += i != center;
         }
         if (size == 0) continue;
-        const float* upcoming = inputs_.data(words_[std::min(center + reach + 2, words_.size() - 1)]);
+        const float* upcoming =
+            inputs_.data(words_[std::min(center + reach + 2, words_.size() - 1)]);
         Step(center, std::span(window_).first(size), first_rate - fall * center, upcoming, result);
       }
       start = stop;
@@ -81,7 +93,8 @@ class alignas(128) WindowTrainer {
     document_ends_.push_back(kept);
   }
 
-  void Step(size_t center, simd::Rows context, float rate, const float* upcoming, TaskResult& result) {
+  void Step(size_t center, simd::Rows context, float rate, const float* upcoming,
+            TaskResult& result) {
     if (options_.model() == v1::MODEL_SKIPGRAM) {
       result.loss += objective_->Step(center, context, rate, upcoming);
       result.terms += context.size();
@@ -108,15 +121,18 @@ class alignas(128) WindowTrainer {
 
 }  // namespace
 
-Status TrainPredictive(const Corpus& corpus, const Workshop& workshop, Space& space) {
+Status TrainPredictive(const Corpus& corpus, const Workshop& workshop, Space& space,
+                       const Space* base) {
   const v1::TrainingOptions& options = space.record.options();
   const size_t words = corpus.vocabulary.size();
-  FIRTH_RETURN_IF_ERROR(CheckMemory(2.0 * words * options.dim() * sizeof(float), "training"));
+  FIRTH_RETURN_IF_ERROR(CheckMemory(
+      1.0 * (words + OutputRows(options, words)) * options.dim() * sizeof(float), "training"));
   Matrix inputs(words, options.dim());
-  Matrix outputs(words, options.dim());
+  Matrix outputs;
   Randomize(inputs, 2.0F / options.dim(), options.seed(), workshop.threads);
   const std::vector<uint32_t> keep = KeepThresholds(corpus.vocabulary, options.sample());
   const auto objective = MakeObjective(options, corpus.vocabulary.counts, outputs);
+  if (base != nullptr) Inherit(*base, corpus.vocabulary.words, inputs, outputs);
   std::deque<WindowTrainer> trainers;
   for (size_t i = 0; i < workshop.threads; ++i) {
     trainers.emplace_back(options, keep, inputs, objective->ForAnotherThread());
@@ -124,13 +140,24 @@ Status TrainPredictive(const Corpus& corpus, const Workshop& workshop, Space& sp
 
   // Blocks ignore lines, so one long line spreads over every thread.
   const uint64_t size = corpus.stream.size();
-  const uint64_t block = options.objective() == v1::OBJECTIVE_SOFTMAX ? 1024 : std::clamp<uint64_t>(size / 256, 1024, 16384);
-  const EpochPlan plan{options.epochs(), CeilDiv(size, block), options.seed(), size, "tokens"};
-  FIRTH_ASSIGN_OR_RETURN(const std::vector<double> losses, RunEpochs(plan, workshop, [&](Task& task) {
-    const uint64_t first = task.part * block;
-    return trainers[task.thread].Train(corpus.stream, first, std::min(size, first + block), task);
-  }));
-  space.record.mutable_epoch_losses()->Assign(losses.begin(), losses.end());
+  const uint64_t block = options.objective() == v1::OBJECTIVE_SOFTMAX
+                             ? 1024
+                             : std::clamp<uint64_t>(corpus.tokens / 256, 1024, 16384);
+  // Every rank has as many blocks as the one with the most text.
+  const size_t parts =
+      CeilDiv(workshop.ranks ? std::ranges::max(workshop.ranks->Gather(size)) : size, block);
+  const EpochPlan plan{options.epochs(), std::max<size_t>(1, parts), options.seed(), size,
+                       "tokens",         {&inputs, &outputs}};
+  const auto train = [&](Task& task) {
+    const auto start_of = [&](size_t part) -> uint64_t {
+      return size * (static_cast<double>(part) / plan.parts);
+    };
+    return trainers[task.thread].Train(corpus.stream, start_of(task.part), start_of(task.part + 1),
+                                       task);
+  };
+  FIRTH_RETURN_IF_ERROR(RunEpochs(plan, corpus, workshop, train, space.record));
+  outputs.ResizeRows(options.objective() == v1::OBJECTIVE_HIERARCHICAL ? 0 : words);
+  space.outputs = std::move(outputs);
   space.vectors.storage = std::move(inputs);
   return OkStatus();
 }

@@ -63,7 +63,12 @@ class Client {
   absl::StatusOr<v1::AnalogyResponse> Analogy(const std::string& space, const std::string& a,
                                               const std::string& b, const std::string& c,
                                               uint32_t k = 10) const;
-  absl::StatusOr<std::vector<float>> Vector(const std::string& space, const std::string& word) const;
+  absl::StatusOr<std::vector<float>> Vector(const std::string& space,
+                                            const std::string& word) const;
+
+  // The first `limit` words, most frequent first, as one page from one version.
+  absl::StatusOr<v1::ListWordsResponse> Words(const std::string& space, size_t limit = SIZE_MAX,
+                                              const std::string& prefix = "") const;
 
   // Gives a context the deadline and the token, for a call made straight on the channel.
   void Prepare(grpc::ClientContext& context) const;

@@ -1,0 +1,115 @@
+#include <unicode/brkiter.h>
+#include <map>
+#include <random>
+
+#include "lib/text/table.h"
+#include "lib/text/tokenizer.h"
+#include "lib/text/utf8.h"
+#include "tests/support/support.h"
+
+namespace firth {
+namespace {
+
+std::vector<std::string> Tokens(std::string_view text) {
+  return Tokenizer(v1::TOKENIZER_UNICODE).Split(text);
+}
+
+TEST(Tokenizer, SplitsProse) {
+  EXPECT_THAT(Tokens("\"Don't\" pay $1,000.50, e.g. well-known U.S. firms!"),
+              ElementsAre("don't", "pay", "1,000.50", "e.g", "well", "known", "u.s", "firms"));
+  EXPECT_THAT(Tokens("Die STRASSE, die Straße: „Übel“"),
+              ElementsAre("die", "strasse", "die", "straße", "übel"));
+  EXPECT_THAT(Tokens("Привет,\u00A0МИР — да"), ElementsAre("привет", "мир", "да"));
+  EXPECT_THAT(Tokens("我们喜欢音乐。"), ElementsAre("我们", "喜欢", "音乐"));
+}
+
+TEST(Tokenizer, GivesOneSpellingToWhatLooksTheSame) {
+  EXPECT_EQ(Tokens("cafe\u0301 ﬁne don\u2019t hy\u00ADphen ＡＢ \uFEFFmark"),
+            Tokens("café fine don't hyphen ab mark"));
+}
+
+TEST(Tokenizer, WhitespaceKeepsAllButBadBytes) {
+  EXPECT_THAT(Tokenizer(v1::TOKENIZER_WHITESPACE).Split(" C++\ta\u00A0b, na\xC3\n"),
+              ElementsAre("C++", "a\u00A0b,", "na\\xc3"));
+}
+
+TEST(Tokenizer, TheAsciiPathAgreesWithIcu) {
+  UErrorCode error = U_ZERO_ERROR;
+  const std::unique_ptr<icu::BreakIterator> breaks(
+      icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), error));
+  std::mt19937 random(1);
+  constexpr std::string_view kAlphabet = "abZ019_..'',; -\"/(";
+  for (int round = 0; round < 20'000; ++round) {
+    std::string text(1 + random() % 10, ' ');
+    for (char& c : text) c = kAlphabet[random() % kAlphabet.size()];
+    const auto wide = icu::UnicodeString::fromUTF8(text).toLower();
+    breaks->setText(wide);
+    std::vector<std::string> expected;
+    for (int start = 0, end = breaks->next(); end != icu::BreakIterator::DONE;
+         start = std::exchange(end, breaks->next())) {
+      std::string piece;
+      wide.tempSubStringBetween(start, end).toUTF8String(piece);
+      if (piece.find_first_of("abz019") != piece.npos) expected.push_back(piece);
+    }
+    ASSERT_EQ(Tokens(text), expected) << text;
+  }
+}
+
+TEST(Tokenizer, AnyBytesGiveValidTokens) {
+  std::mt19937 random(2);
+  for (const v1::Tokenizer kind : {v1::TOKENIZER_UNICODE, v1::TOKENIZER_WHITESPACE}) {
+    std::string text(100'000, ' ');
+    std::ranges::generate(text, std::ref(random));
+    for (const std::string& token : Tokenizer(kind).Split(text))
+      ASSERT_TRUE(!token.empty() && IsValidUtf8(token));
+  }
+}
+
+TEST(Lexicon, AgreesWithAMap) {
+  std::mt19937 random(3);
+  Lexicon lexicon;
+  std::map<std::string, WordId> plain;
+  for (int i = 0; i < 20'000; ++i) {
+    const std::string word = i == 7 ? "" : std::to_string(random() % 8000);
+    ASSERT_EQ(lexicon.Find(word).has_value(), plain.contains(word));
+    const auto [entry, added] = plain.try_emplace(word, plain.size());
+    ASSERT_EQ(lexicon.Add(word), std::pair(entry->second, added));
+    ASSERT_EQ(lexicon[entry->second], word);
+  }
+}
+
+class Tables : public FolderTest {
+ protected:
+  StatusOr<std::vector<TableRow>> Read(std::string_view text) {
+    std::vector<TableRow> rows;
+    FIRTH_RETURN_IF_ERROR(ReadOneInput(Write("table", text), [&](Input& input) {
+      return ReadTable(input, [&](const TableRow& row) {
+        rows.push_back(row);
+        return OkStatus();
+      });
+    }));
+    return rows;
+  }
+};
+
+TEST_F(Tables, ReadTheSameHoweverTheyWereSaved) {
+  for (const char* text :
+       {"owl\t1.5\nfox\t2\n", "\uFEFFowl,1.5\r\n\r\n,\r\nfox,2",
+        "sep=;\n\"owl\";1,5;;\nfox; 2 ;;\n", "# remark, with commas\nowl   1.5\n fox 2\n"}) {
+    const std::vector<TableRow> rows = Ok(Read(text));
+    ASSERT_EQ(rows.size(), 2) << text;
+    EXPECT_EQ(rows[0].cells[0], "owl");
+    EXPECT_EQ(Ok(rows[0].Number(1)), 1.5);
+    EXPECT_THAT(rows[1].cells, ElementsAre("fox", "2"));
+  }
+}
+
+TEST_F(Tables, NameWhatIsAmbiguous) {
+  EXPECT_THAT(ErrorOf(Ok(Read("a;1\nb;1,500\n"))[1].Number(1)),
+              HasSubstr("table:2: '1,500' is ambiguous"));
+  EXPECT_THAT(ErrorOf(Read("a,1\ncaf\xE9,2\n")), HasSubstr("table:2: this is not UTF-8"));
+  EXPECT_THAT(ErrorOf(Read("a,1\n\"b,2\nc,3\n")), HasSubstr("table:2: a quote is not closed"));
+}
+
+}  // namespace
+}  // namespace firth

@@ -1,0 +1,208 @@
+#include <fstream>
+#include <future>
+
+#include <absl/cleanup/cleanup.h>
+
+#include "server/catalog/stored_neighbors.h"
+#include "server/rpc/work_queue.h"
+#include "tests/server/serving.h"
+
+namespace firth {
+namespace {
+
+using Concurrency = ServingTest;
+using std::chrono::system_clock;
+
+TEST_F(Concurrency, AHundredReloadsFailNoCallAndMixNoVersions) {
+  // Version v has the vector (v, 0), so a reply shows which version its numbers came from.
+  const auto version = [](float v) {
+    return SpaceOf({{"a", {v, 0}}, {"b", {1, 1}}, {"c", {0, 1}}});
+  };
+  Serve(version(1));
+  std::atomic<bool> done = false;
+  std::atomic<uint32_t> seen = 0;
+  EXPECT_OK(RunOnThreads(5, [&](size_t thread) {
+    const absl::Cleanup stop = [&] { done = true; };
+    for (uint32_t v = 2; thread == 0 && v <= 101 && !done; ++v) {
+      Publish(version(v));
+      EXPECT_TRUE(Eventually([&] { return done || seen >= v; }));
+    }
+    while (thread > 0 && !done) {
+      FIRTH_ASSIGN_OR_RETURN(const auto reply,
+                             Ask(&Stub::Neighbors, "word: 'a' metric: METRIC_DOT"));
+      EXPECT_EQ(reply.neighbors(0).score(), reply.space().version());
+      seen = reply.space().version();
+    }
+    return OkStatus();
+  }));
+  EXPECT_THAT(Ok(client_->Vector("s@7", "a")), ElementsAre(7, 0));
+}
+
+TEST_F(Concurrency, ManyClientsGetTheirOwnAnswers) {
+  options_.caretaker.precompute_words = 2000;
+  const Space space = RandomSpace(2000, 24, 1);
+  Serve(space);
+  EXPECT_OK(RunTasks(16, 800, [&](size_t task, size_t) {
+    const WordId word = task % 300;
+    FIRTH_ASSIGN_OR_RETURN(const auto reply,
+                           client_->Neighbors("s", fmt::format("w{}", word), 1 + task % 31));
+    EXPECT_EQ(reply.neighbors_size(), 1 + task % 31);
+    const auto& last = *reply.neighbors().rbegin();
+    EXPECT_NEAR(last.score(),
+                PlainScore(space.vectors.Row(word),
+                           space.vectors.Row(std::stoi(last.word().substr(1))), v1::METRIC_COSINE),
+                1e-9);
+    return OkStatus();
+  }));
+}
+
+TEST_F(Concurrency, TheServerFollowsRollbacksAndDeletions) {
+  Publish(RandomSpace(5, 2, 1));
+  Serve(RandomSpace(5, 2, 2));
+  const auto answering = [&](const char* space) {
+    const auto reply = client_->Similarity(space, "w0", "w1");
+    return reply.ok() ? Pinned(reply->space()) : absl::StatusCodeToString(reply.status().code());
+  };
+  ASSERT_OK(store_.RollBack({"s"}));
+  EXPECT_TRUE(Eventually([&] { return answering("s") == "s@1"; }));
+  EXPECT_EQ(answering("s@2"), "s@2");
+  ASSERT_OK(store_.Delete("s", {1, 2}));
+  EXPECT_TRUE(
+      Eventually([&] { return answering("s") == "NOT_FOUND" && answering("s@2") == "NOT_FOUND"; }));
+}
+
+TEST_F(Concurrency, ADamagedVersionIsRefusedAndTheOldOneGoesOn) {
+  Serve(RandomSpace(50, 4, 1));
+  const Store other(folder_ / "other");
+  Ok(other.Publish("s", RandomSpace(50, 4, 2)));
+  for (const fs::path& file : fs::directory_iterator(other.FolderOf({"s", 1}))) {
+    if (file.extension() == ".sst")
+      std::fstream(file, std::ios::in | std::ios::out).seekp(200).put('!');
+  }
+  fs::rename(other.FolderOf({"s", 1}), store_.FolderOf({"s", 2}));
+  for (int start = 0; start < 2; ++start, Serve()) {
+    EXPECT_EQ(ErrorOf(client_->Neighbors("s@2", "w0")),
+              "DATA_LOSS: s@2 cannot be read: see the server's log");
+    EXPECT_EQ(Ok(client_->Neighbors("s", "w0")).space().version(), 1);
+  }
+  EXPECT_THAT(FinalLog(), HasSubstr(R"("event":"version refused","space":"s@2")"));
+}
+
+TEST_F(Concurrency, NeighboursComputedAheadReachOtherProcesses) {
+  options_.caretaker.precompute_words = 200;
+  Serve(RandomSpace(500, 8, 1));
+  Log silence(nullptr);
+  const auto restored = [&] { return Ok(Catalog(store_, {}, silence).Load({"s"})); };
+  ASSERT_TRUE(Eventually([&] { return restored()->table.FilledPrefix() == 200; }));
+  const Catalog::Handle snapshot = restored();
+  const Query query = snapshot->table.QueryFor(199);
+  EXPECT_TRUE(std::ranges::equal(snapshot->table.Lookup(query).value_or(Answer()).hits,
+                                 snapshot->index.Search(std::array{&query})[0].hits, {}, &Hit::row,
+                                 &Hit::row));
+}
+
+TEST_F(Concurrency, ARecallIsExactUntilItsIndexIsReadyAndThenMarked) {
+  Serve(RandomSpace(ListIndex::kLeastRows, 8, 1));
+  const std::string request = "vector { values: [1, 2, 3, 4, 5, 6, 7, 8] }";
+  EXPECT_FALSE(Ok(Ask(&Stub::Neighbors, request + " recall: 0.9")).approximate());
+  EXPECT_TRUE(Eventually(
+      [&] { return Ok(Ask(&Stub::Neighbors, request + " recall: 0.9")).approximate(); }));
+  EXPECT_FALSE(Ok(Ask(&Stub::Neighbors, request)).approximate());
+}
+
+// Holds the scan thread in its first pass until it is let go.
+class GatedIndex : public ExactIndex {
+ public:
+  GatedIndex()
+      : ExactIndex(std::make_shared<Vectors>(RandomSpace(100, 4, 1).vectors), v1::METRIC_COSINE,
+                   1) {}
+
+  std::vector<Answer> Search(std::span<const Query* const> queries) const override {
+    searched += queries.size();
+    gate.WaitForNotification();
+    return ExactIndex::Search(queries);
+  }
+
+  mutable std::atomic<size_t> searched = 0;
+  absl::Notification gate;
+};
+
+TEST_F(Concurrency, WaitingQueriesShareAPassAndAbandonedOnesAreDropped) {
+  GatedIndex index;
+  ScanQueue queue(1);
+  const Query query{.terms = {{.row = 1}}};
+  const auto search = [&](bool abandoned) {
+    return std::async(std::launch::async, [&, abandoned] {
+      return queue.Search(index, std::array{&query}, [=] { return abandoned; }).status();
+    });
+  };
+  std::vector<std::future<Status>> calls;
+  calls.push_back(search(false));
+  EXPECT_TRUE(Eventually([&] { return index.searched == 1; }));
+  for (int i = 1; i <= 6; ++i) calls.push_back(search(i == 3));
+  EXPECT_TRUE(Eventually([&] { return queue.waiting() == 6; }));
+  index.gate.Notify();
+  for (int i = 0; i <= 6; ++i)
+    EXPECT_EQ(calls[i].get().code(), i == 3 ? StatusCode::kCancelled : StatusCode::kOk);
+  EXPECT_EQ(index.searched, 6);
+  EXPECT_EQ(queue.passes(), 2);
+}
+
+TEST_F(Concurrency, AFullQueueRefusesAtOnceAndRecovers) {
+  absl::Notification gate;
+  WorkQueue queue(2, 3);
+  const auto submit = [&](size_t bytes) {
+    return queue.Submit(bytes, system_clock::time_point::max(),
+                        [&] { gate.WaitForNotification(); });
+  };
+  EXPECT_FALSE(submit(WorkQueue::kMostBytes + 1));
+  for (int i = 0; i < 5; ++i) EXPECT_TRUE(submit(1));
+  EXPECT_FALSE(submit(1));
+  gate.Notify();
+  EXPECT_TRUE(Eventually([&] { return queue.held() == 0; }));
+  EXPECT_TRUE(submit(1));
+}
+
+TEST_F(Concurrency, LongCallsBlockNoOthersAndEndWithTheirCallers) {
+  options_.service.queue = 0;
+  Serve(RandomSpace(2500, 4, 1));
+  v1::ProjectRequest slow;
+  slow.set_space("s");
+  slow.set_projection(v1::PROJECTION_TSNE);
+  const auto stub = v1::EmbeddingService::NewStub(client_->channel());
+  std::array<grpc::ClientContext, 2> contexts;
+  std::vector<std::jthread> callers;
+  for (grpc::ClientContext& context : contexts) {
+    callers.emplace_back([&] {
+      v1::ProjectResponse unused;
+      EXPECT_EQ(stub->Project(&context, slow, &unused).error_code(), grpc::StatusCode::CANCELLED);
+    });
+  }
+  EXPECT_TRUE(Eventually(
+      [&] { return host_->RenderMetrics().find("firth_held_calls 2") != std::string::npos; }));
+  EXPECT_THAT(ErrorOf(Ask(&Stub::Cluster, "clusters: 2")), HasSubstr("RESOURCE_EXHAUSTED"));
+  EXPECT_OK(client_->Similarity("s", "w1", "w2"));
+  EXPECT_OK(client_->Analogy("s", "w1", "w2", "w3"));
+  for (grpc::ClientContext& context : contexts) context.TryCancel();
+  EXPECT_TRUE(Eventually(
+      [&] { return host_->RenderMetrics().find("firth_held_calls 0") != std::string::npos; }));
+  EXPECT_THAT(
+      host_->RenderMetrics(),
+      HasSubstr(
+          R"(grpc_code="Canceled",grpc_method="Project",grpc_service="firth.v1.EmbeddingService",grpc_type="unary"} 2)"));
+}
+
+TEST_F(Concurrency, LogsLeaveOutQueriesUnlessAsked) {
+  options_.service.log_calls = true;
+  Serve(RandomSpace(5, 2, 1));
+  EXPECT_FALSE(client_->Neighbors("s", "secret").ok());
+  EXPECT_THAT(FinalLog(), AllOf(HasSubstr(R"("method":"Neighbors","code":"NOT_FOUND")"),
+                                Not(HasSubstr("secret"))));
+  options_.service.log_queries = true;
+  Serve();
+  EXPECT_FALSE(client_->Neighbors("s", "secret\nline").ok());
+  EXPECT_THAT(FinalLog(), HasSubstr(R"(secret\\nline)"));
+}
+
+}  // namespace
+}  // namespace firth

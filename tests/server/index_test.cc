@@ -1,0 +1,185 @@
+#include <random>
+
+#include "server/index/exact_index.h"
+#include "server/index/list_index.h"
+#include "server/index/neighbor_table.h"
+#include "tests/simd/each_target.h"
+#include "tests/support/support.h"
+
+namespace firth {
+namespace {
+
+std::shared_ptr<const Vectors> Shared(Space space) {
+  return std::make_shared<Vectors>(std::move(space.vectors));
+}
+
+// Scores every row by the definition, filters and sorts.
+std::vector<Hit> PlainSearch(const Vectors& vectors, const Query& query) {
+  const auto vector_of = [&](const Term& term) {
+    return term.row ? vectors.Row(*term.row) : term.values;
+  };
+  std::vector<double> sum(vectors.dimension());
+  for (const Term& term : query.terms)
+    std::ranges::transform(vector_of(term), sum, sum.begin(),
+                           [&](float x, double y) { return y + term.weight * x; });
+  const std::vector<float> probe(sum.begin(), sum.end());
+  std::vector<Hit> hits;
+  for (WordId row = 0; row < std::min(vectors.rows(), query.row_limit); ++row) {
+    const std::vector<float> values = vectors.Row(row);
+    double score = PlainScore(probe, values, query.metric);
+    if (query.multiply) {
+      std::array<double, 2> products = {1, 1};
+      for (const Term& term : query.terms)
+        products[term.weight > 0] *= (1 + PlainScore(vector_of(term), values, query.metric)) / 2;
+      score = products[1] / (products[0] + 1e-6);
+    }
+    const bool directionless =
+        query.metric == v1::METRIC_COSINE && PlainScore(values, values, v1::METRIC_DOT) == 0;
+    if (!directionless && score >= query.min_score && score <= query.max_score &&
+        std::ranges::count(query.excluded, row) == 0 &&
+        (!query.among || std::ranges::count(*query.among, row) > 0)) {
+      hits.push_back({row, score});
+    }
+  }
+  const double sign = (query.metric == v1::METRIC_EUCLIDEAN) != query.farthest ? 1 : -1;
+  std::ranges::stable_sort(hits, {}, [&](const Hit& hit) { return sign * hit.score; });
+  hits.resize(std::min(hits.size(), query.k));
+  return hits;
+}
+
+// Rows from 10 up serve as terms; the first ones may be degenerate.
+std::vector<Query> VariedQueries(const Vectors& vectors, size_t count) {
+  std::mt19937 random(count);
+  const auto any_row = [&] { return static_cast<WordId>(10 + random() % (vectors.rows() - 10)); };
+  std::vector<Query> queries(count);
+  for (Query& query : queries) {
+    query.multiply = random() % 6 == 0;
+    query.metric = query.multiply ? v1::METRIC_COSINE : static_cast<v1::Metric>(1 + random() % 3);
+    query.k = std::array{1, 10, 10, 70, 5000}[random() % 5];
+    query.farthest = random() % 5 == 0;
+    query.terms = {{.row = any_row()}};
+    if (random() % 2 == 0)
+      query.terms.insert(query.terms.end(), {{.row = any_row(), .weight = -0.5},
+                                             {.values = vectors.Row(any_row()), .weight = 2}});
+    if (random() % 2 == 0) query.excluded = {query.terms[0].row.value_or(0)};
+    if (random() % 3 == 0) query.excluded.insert(query.excluded.begin(), 3);
+    if (random() % 4 == 0) query.row_limit = any_row();
+    if (random() % 9 == 0) query.among = {1, 2, 5, any_row()};
+    if (random() % 5 == 0) query.min_score = 0.3;
+    if (random() % 9 == 0) query.max_score = 0.6;
+  }
+  return queries;
+}
+
+void ExpectExact(const std::shared_ptr<const Vectors>& vectors, size_t count, double tolerance) {
+  const ExactIndex index(vectors, v1::METRIC_COSINE, 2);
+  const std::vector<Query> queries = VariedQueries(*vectors, count);
+  const std::vector<Answer> answers = index.Search(PointersTo(queries));
+  for (size_t i = 0; i < count; ++i) {
+    SCOPED_TRACE(fmt::format("query {} of {}, dimension {}", i, count, vectors->dimension()));
+    const std::vector<Hit> expected = PlainSearch(*vectors, queries[i]);
+    ASSERT_EQ(answers[i].hits.size(), expected.size());
+    for (size_t j = 0; j < expected.size(); ++j) {
+      // Another row may stand here only if it ties.
+      ASSERT_NEAR(answers[i].hits[j].score, expected[j].score,
+                  tolerance * (1 + std::abs(expected[j].score)));
+    }
+  }
+}
+
+class ExactSearch : public EachTarget {};
+RUN_ON_EACH_TARGET(ExactSearch);
+
+TEST_P(ExactSearch, DenseMatchesAPlainSearch) {
+  for (const size_t dimension : {2, 13, 100, 300, 2000}) {
+    const auto vectors = Shared(RandomSpace(dimension > 300 ? 150 : 1201, dimension, dimension));
+    for (const size_t count : {1, 3, 60}) ExpectExact(vectors, count, 1e-9);
+  }
+}
+
+TEST_P(ExactSearch, ExtremeRowsDoNotBreakTheBounds) {
+  Space space = RandomSpace(500, 64, 1);
+  Matrix& matrix = std::get<Matrix>(space.vectors.storage);
+  for (size_t row = 0; row < 5; ++row) {
+    for (float& value : matrix[row]) value *= std::array{0.0F, 1e-40F, 1e-20F, 1e20F, 1e36F}[row];
+  }
+  std::ranges::fill(matrix[5], 1.0F);
+  for (size_t row = 100; row < 200; ++row) matrix[row][row % 64] = 1000;
+  for (size_t row = 200; row < 300; ++row) std::ranges::copy(matrix[20], matrix.data(row));
+  ExpectExact(Shared(std::move(space)), 200, 1e-9);
+}
+
+TEST_P(ExactSearch, SparseMatchesAPlainSearchWithEachBackground) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<float> uniform(-1, 1);
+  for (const uint32_t kind : {0, 1, 2, 3}) {
+    SparseMatrix matrix{.columns = 150, .background = {static_cast<Background::Kind>(kind)}};
+    for (size_t row = 0; row < 300; ++row) {
+      std::vector<Cell> cells;
+      for (uint32_t column = random() % 20; row != 2 && column < 150; column += 1 + random() % 20)
+        cells.push_back({column, 2 + uniform(random)});
+      matrix.AppendRow(cells);
+      if (kind == 0) continue;
+      matrix.background.row_terms.push_back(uniform(random));
+      matrix.background.row_scales.push_back(1.5F + uniform(random));
+      if (row < 150) matrix.background.column_terms.push_back(uniform(random));
+    }
+    const auto vectors = std::make_shared<const Vectors>(std::move(matrix));
+    for (const size_t count : {1, 2, 90}) ExpectExact(vectors, count, 1e-6);
+  }
+}
+
+TEST(FaissInterface, SearchesAndPadsAsFaissDoes) {
+  ExactIndex ours(2, v1::METRIC_EUCLIDEAN, 1);
+  faiss::Index& index = ours;
+  index.add(2, std::array{0.0F, 0.0F, 3.0F, 4.0F}.data());
+  index.add(1, std::array{3.0F, 3.0F}.data());
+  std::array<float, 4> distances{};
+  std::array<FaissId, 4> labels{};
+  index.search(1, std::array{3.0F, 4.0F}.data(), 4, distances.data(), labels.data());
+  EXPECT_THAT(labels, ElementsAre(1, 2, 0, -1));
+  EXPECT_THAT(distances, ElementsAre(0, 1, 25, HUGE_VALF));
+}
+
+TEST(NeighborTable, AnswersOnlyWhatItKnowsAndThenExactly) {
+  const auto vectors = Shared(RandomSpace(300, 8, 1));
+  const ExactIndex index(vectors, v1::METRIC_COSINE, 1);
+  NeighborTable table(index.scorer(), v1::METRIC_COSINE, 20'000);
+  ASSERT_LT(table.capacity(), 300);
+  int answered = 0;
+  for (const Query& query : VariedQueries(*vectors, 4000)) {
+    if (const std::optional<Query> deeper = table.Deepened(query))
+      table.Remember(*deeper, index.Search(std::array{&*deeper})[0]);
+    const std::optional<Answer> answer = table.Lookup(query);
+    if (!answer) continue;
+    ++answered;
+    const std::vector<Hit> expected = PlainSearch(*vectors, query);
+    ASSERT_TRUE(std::ranges::equal(answer->hits, expected, {}, &Hit::row, &Hit::row));
+  }
+  EXPECT_GT(answered, 80);
+}
+
+TEST(ListIndex, ReachesTheRecallItWasAskedFor) {
+  const auto vectors = Shared(RandomSpace(ListIndex::kLeastRows, 32, 1));
+  const ExactIndex exact(vectors, v1::METRIC_COSINE, 2);
+  const auto index = Ok(ListIndex::Build(exact, 2, [] { return false; }));
+  for (const double recall : {0.8, 0.95}) {
+    double found = 0;
+    for (WordId word = 0; word < 500; ++word) {
+      const Query query{.terms = {{.row = word}}, .recall = recall, .excluded = {word}};
+      const Answer answer = index->Search(std::array{&query})[0];
+      ASSERT_TRUE(answer.approximate);
+      const double tenth = exact.Search(std::array{&query})[0].hits.back().score;
+      for (const Hit& hit : answer.hits) {
+        ASSERT_NEAR(hit.score,
+                    PlainScore(vectors->Row(word), vectors->Row(hit.row), v1::METRIC_COSINE),
+                    1e-12);
+        found += hit.score >= tenth;
+      }
+    }
+    EXPECT_GE(found / 5000, recall - 0.01);
+  }
+}
+
+}  // namespace
+}  // namespace firth

@@ -1,0 +1,157 @@
+#include <cmath>
+#include <queue>
+
+#include "tests/trainer/training.h"
+#include "trainer/epochs/epochs.h"
+#include "trainer/predict/alias_table.h"
+#include "trainer/predict/huffman_tree.h"
+#include "trainer/predict/objective.h"
+
+namespace firth {
+namespace {
+
+using Prediction = TrainingTest;
+
+constexpr std::array kObjectives = {"OBJECTIVE_NEGATIVE", "OBJECTIVE_COMBINED",
+                                    "OBJECTIVE_HIERARCHICAL", "OBJECTIVE_SOFTMAX"};
+
+TEST_F(Prediction, TheAliasTableDrawsInProportion) {
+  const std::vector<double> weights = {50, 0, 1, 9, 25, 15};
+  const AliasTable table(weights);
+  Random random(1);
+  std::vector<double> drawn(weights.size());
+  for (int i = 0; i < 1'000'000; ++i) drawn[table.Draw(random)] += 1e-4;
+  EXPECT_THAT(drawn, testing::Pointwise(testing::DoubleNear(0.2), weights));
+  EXPECT_EQ(drawn[1], 0);
+}
+
+TEST_F(Prediction, TheTreeIsAsShortAsHuffmans) {
+  Random random(1);
+  for (size_t words = 2; words < 60; ++words) {
+    std::vector<uint64_t> counts(words);
+    std::ranges::generate(counts, [&] { return uint64_t{1 + random.Below(20)} << 30; });
+    std::ranges::sort(counts, std::greater());
+    std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> heap(counts.begin(),
+                                                                              counts.end());
+    uint64_t expected = 0;
+    for (; heap.size() > 1; heap.pop()) {
+      const uint64_t least = heap.top();
+      heap.pop();
+      expected += least + heap.top();
+      heap.push(least + heap.top());
+    }
+    uint64_t length = 0;
+    const HuffmanTree tree(counts);
+    for (size_t word = 0; word < words; ++word)
+      tree.ForEachBranch(word, [&](size_t, float) { length += counts[word]; });
+    ASSERT_EQ(length, expected);
+  }
+}
+
+// A step of rate 0 gives the loss alone.
+struct ObjectiveRig {
+  explicit ObjectiveRig(const v1::TrainingOptions& options)
+      : objective(MakeObjective(options, counts, outputs)) {
+    Randomize(inputs, 1.5F, 1, 1);
+    Randomize(outputs, 1.5F, 2, 1);
+  }
+
+  double Step(WordId word, size_t window, float rate) {
+    Random random(3);
+    objective->Prepare({&word, 1}, random);
+    const std::array rows = {inputs.data(0), inputs.data(1)};
+    return objective->Step(0, std::span(rows).first(window), rate, inputs.data());
+  }
+
+  std::vector<uint64_t> counts = {90, 40, 20, 9, 8, 5, 3, 2, 1};
+  Matrix inputs{2, 5};
+  Matrix outputs;
+  std::unique_ptr<Objective> objective;
+};
+
+TEST_F(Prediction, EachObjectiveStepsDownItsNumericalGradient) {
+  constexpr float kRate = 1e-3F;
+  constexpr float kNudge = 1e-2F;
+  for (const char* name : kObjectives) {
+    const v1::TrainingOptions options =
+        Ok(OptionsFrom(fmt::format("model: MODEL_SKIPGRAM dim: 5 objective: {}", name)));
+    ObjectiveRig stepped(options);
+    stepped.Step(7, 2, kRate);
+    ObjectiveRig rig(options);
+    for (const auto& [before, after] :
+         {std::pair{&rig.inputs, &stepped.inputs}, {&rig.outputs, &stepped.outputs}}) {
+      for (size_t i = 0; i < before->rows() * 5; ++i) {
+        float& value = (*before)[i / 5][i % 5];
+        const float original = std::exchange(value, value + kNudge);
+        const double above = rig.Step(7, 2, 0);
+        value = original - kNudge;
+        const double below = rig.Step(7, 2, 0);
+        value = original;
+        ASSERT_NEAR((original - (*after)[i / 5][i % 5]) / kRate, (above - below) / (2 * kNudge),
+                    4e-3)
+            << name;
+      }
+    }
+  }
+}
+
+TEST_F(Prediction, BothSoftmaxesSumToOne) {
+  for (const char* name : std::span(kObjectives).last(2)) {
+    ObjectiveRig rig(Ok(OptionsFrom(fmt::format("model: MODEL_CBOW dim: 5 objective: {}", name))));
+    double total = 0;
+    for (WordId word = 0; word < rig.counts.size(); ++word)
+      total += std::exp(-rig.Step(word, 1, 0));
+    EXPECT_NEAR(total, 1, 1e-5) << name;
+  }
+}
+
+TEST_F(Prediction, EachModelLearnsTopics) {
+  workshop_.threads = 2;
+  for (const char* model : {"MODEL_SKIPGRAM", "MODEL_CBOW"}) {
+    for (const char* objective : kObjectives) {
+      const Space space = Ok(TrainOn(
+          TopicText(1000, 1),
+          fmt::format("model: {} objective: {} dim: 19 sample: 0 epochs: 3", model, objective)));
+      EXPECT_EQ(TopicAccuracy(space), 1) << model << objective;
+      EXPECT_LT(space.record.epoch_losses(2), space.record.epoch_losses(0));
+    }
+  }
+}
+
+TEST_F(Prediction, OneSeedOnOneThreadGivesTheSameVectors) {
+  for (const std::string model :
+       {"model: MODEL_SKIPGRAM", "model: MODEL_CBOW", "model: MODEL_GLOVE", "dim: 8"}) {
+    const auto rows = [&](const char* seed) {
+      return AllRows(Ok(TrainOn(TopicText(500, 1), model + seed)));
+    };
+    EXPECT_TRUE(rows(" seed: 5") == rows(" seed: 5")) << model;
+    EXPECT_FALSE(rows(" seed: 5") == rows(" seed: 6")) << model;
+  }
+}
+
+TEST_F(Prediction, DivergenceIsAnError) {
+  for (const std::string model :
+       {"MODEL_SKIPGRAM sample: 0", "MODEL_CBOW sample: 0", "MODEL_GLOVE"}) {
+    EXPECT_THAT(ErrorOf(TrainOn(TopicText(500, 1), "learning_rate: 1e30 model: " + model)),
+                HasSubstr("not finite in epoch 1"));
+  }
+}
+
+TEST_F(Prediction, AnOptionThatMeansNothingIsAnError) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"model: MODEL_LSA window: 5", "--window means nothing with --model lsa"},
+      {"model: MODEL_PPMI dim: 50", "--dim means nothing"},
+      {"model: MODEL_GLOVE negative: 5", "--negative means nothing with --model glove"},
+      {"model: MODEL_CBOW objective: OBJECTIVE_HIERARCHICAL negative: 5",
+       "--objective hierarchical"},
+      {"model: MODEL_COUNT smoothing: 1", "--smoothing means nothing"},
+      {"model: MODEL_SKIPGRAM weighting: WEIGHTING_PPMI", "--weighting means nothing"},
+      {"model: MODEL_COUNT matrix: MATRIX_KIND_TABLE min_count: 2", "--min-count means nothing"},
+      {"model: MODEL_SVD dim: 5001", "it must be from 2 to 5000"},
+      {"model: MODEL_CBOW sample: nan", "--sample is nan"}};
+  for (const auto& [options, error] : cases)
+    EXPECT_THAT(ErrorOf(OptionsFrom(options)), HasSubstr(error));
+}
+
+}  // namespace
+}  // namespace firth
