@@ -1,11 +1,13 @@
-// The float vector that the kernels share, and sums across its lanes. Included once for each
-// target.
+// The float vector that the kernels share, and the ways they walk and sum it. Included once for
+// each target.
 #if defined(FIRTH_SIMD_REDUCE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef FIRTH_SIMD_REDUCE_INL_H
 #undef FIRTH_SIMD_REDUCE_INL_H
 #else
 #define FIRTH_SIMD_REDUCE_INL_H
 #endif
+
+#include <algorithm>
 
 #include <hwy/highway.h>
 
@@ -28,6 +30,24 @@ HWY_INLINE V InRegister(V v) {
 #else
   return v;
 #endif
+}
+
+// The widest strip of cache lines whose vectors all stay in registers.
+constexpr size_t kStripLines = std::clamp<size_t>(14 * kLanes / 16, 1, 7);
+
+template <class Operation, size_t kLines, class... Args>
+HWY_INLINE void RunStrip(size_t lines, Args&... args) {
+  if constexpr (kLines > 1) {
+    if (lines < kLines) return RunStrip<Operation, kLines - 1>(lines, args...);
+  }
+  Operation::template Run<kLines * 16 / kLanes>(args...);
+}
+
+// Covers a padded row of `dim` floats with Operation::Run<vectors>(first float, args...).
+template <class Operation, class... Args>
+HWY_INLINE void ForEachStrip(size_t dim, Args&... args) {
+  for (size_t at = 0; at < dim; at += 16 * kStripLines)
+    RunStrip<Operation, kStripLines>((dim - at + 15) / 16, at, args...);
 }
 
 HWY_INLINE float Total(Vector v) { return hn::GetLane(hn::SumOfLanes(Floats(), v)); }

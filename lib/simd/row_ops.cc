@@ -25,7 +25,8 @@ HWY_INLINE void DotTile(const float* const* left, const float* const* right, siz
                         float* products) {
   constexpr size_t kSums = (kLeft * kRight + 3) / 4 * 4;
   Vector sums[kSums];
-  for (Vector& sum : sums) sum = hn::Zero(Floats());
+#pragma GCC unroll 16
+  for (size_t i = 0; i < kSums; ++i) sums[i] = InRegister(hn::Zero(Floats()));
   for (size_t at = 0; at < dim; at += kLanes) {
     Vector x[kLeft];
     for (size_t i = 0; i < kLeft; ++i) x[i] = hn::Load(Floats(), left[i] + at);
@@ -38,6 +39,7 @@ HWY_INLINE void DotTile(const float* const* left, const float* const* right, siz
       }
     }
   }
+#pragma GCC unroll 4
   for (size_t i = 0; i < kSums; i += 4) StoreFourSums(sums + i, products + i);
 }
 
@@ -136,6 +138,12 @@ HWY_INLINE void PrefetchForWrite(const float* address) {
 #endif
 }
 
+// Called throughout a pass: a burst of prefetches would fill the miss queue and stall.
+HWY_INLINE void FetchLine(ConstRows rows, size_t at) {
+  if (at % 16 != 0) return;
+  for (const float* row : rows) PrefetchForWrite(row + at);
+}
+
 // Both gradients in one pass, a vector's width at a time, so each row is read and written once.
 struct UpdateTile {
   template <size_t kWidth>
@@ -147,10 +155,7 @@ struct UpdateTile {
     float* outputs[kWidth];
     std::copy_n(&step.outputs[first], kWidth, outputs);
     for (size_t at = 0; at < dim; at += kLanes) {
-      // Spread over the pass: a burst of prefetches would fill the miss queue and stall.
-      if (at % 16 == 0) {
-        for (const float* row : upcoming) PrefetchForWrite(row + at);
-      }
+      FetchLine(upcoming, at);
       Vector output[kWidth];
       Vector change[kWidth];
       for (size_t j = 0; j < kWidth; ++j) {
@@ -175,51 +180,93 @@ struct UpdateTile {
   }
 };
 
+// With one input, as in CBOW, the coefficients stay in registers and no change is summed.
+struct SingleUpdateTile {
+  template <size_t kWidth>
+  static void Run(size_t first, const LogisticStep& step, const float* all_coefficients) {
+    const Floats d;
+    const ConstRows upcoming = first == 0 ? step.upcoming : ConstRows();
+    float* row = step.inputs[0];
+    float* outputs[kWidth];
+    Vector coefficients[kWidth];
+#pragma GCC unroll 8
+    for (size_t j = 0; j < kWidth; ++j) {
+      outputs[j] = step.outputs[first + j];
+      coefficients[j] = hn::Set(d, all_coefficients[first + j]);
+    }
+    for (size_t at = 0, dim = step.dim; at < dim; at += kLanes) {
+      FetchLine(upcoming, at);
+      const Vector input = hn::Load(d, row + at);
+      Vector moved = input;
+#pragma GCC unroll 8
+      for (size_t j = 0; j < kWidth; ++j) {
+        const Vector output = hn::Load(d, outputs[j] + at);
+        moved = hn::MulAdd(coefficients[j], output, moved);
+        hn::Store(hn::MulAdd(coefficients[j], input, output), d, outputs[j] + at);
+      }
+      hn::Store(moved, d, row + at);
+    }
+  }
+};
+
 float TakeStep(const LogisticStep& step) {
   float* scores = step.scratch;
   float* signs = scores + LogisticScratchFloats(step.inputs.size(), step.outputs.size()) / 2;
   ForEachTile<ScoreTile>(step.outputs.size(), step, scores, signs);
   const float loss =
       ScoresToCoefficients(step.inputs.size() * step.outputs.size(), step.rate, signs, scores);
-  ForEachTile<UpdateTile>(step.outputs.size(), step, scores);
+  if (step.inputs.size() == 1) {
+    ForEachTile<SingleUpdateTile>(step.outputs.size(), step, scores);
+  } else {
+    ForEachTile<UpdateTile>(step.outputs.size(), step, scores);
+  }
   return loss;
 }
 
-// These two work a cache line at a time, which the padding allows.
-constexpr size_t kLineVectors = 16 / kLanes;
-
-void AverageRows(ConstRows rows, size_t dim, float* mean) {
-  const Floats d;
-  const Vector share = hn::Set(d, 1.0F / static_cast<float>(rows.size()));
-  for (size_t at = 0; at < dim; at += 16) {
-    Vector sums[kLineVectors];
-    for (Vector& sum : sums) sum = hn::Zero(d);
-    for (const float* row : rows) {
-      for (size_t v = 0; v < kLineVectors; ++v) {
-        sums[v] = hn::Add(sums[v], hn::Load(d, row + at + v * kLanes));
-      }
+struct AverageStrip {
+  template <size_t kVectors>
+  static HWY_INLINE void Run(size_t at, ConstRows rows, Rows means) {
+    const Floats d;
+    const Vector share = hn::Set(d, 1.0F / static_cast<float>(rows.size()));
+    Vector sums[kVectors];
+#pragma GCC unroll 16
+    for (size_t v = 0; v < kVectors; ++v)
+      sums[v] = hn::Mul(share, hn::Load(d, rows[0] + at + v * kLanes));
+    for (const float* row : rows.subspan(1)) {
+#pragma GCC unroll 16
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[v] = hn::MulAdd(share, hn::Load(d, row + at + v * kLanes), sums[v]);
     }
-    for (size_t v = 0; v < kLineVectors; ++v) {
-      hn::Store(hn::Mul(sums[v], share), d, mean + at + v * kLanes);
+    for (float* mean : means) {
+#pragma GCC unroll 16
+      for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], d, mean + at + v * kLanes);
     }
   }
+};
+
+void AverageRows(ConstRows rows, size_t dim, Rows means) {
+  ForEachStrip<AverageStrip>(dim, rows, means);
 }
 
-void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {
-  const Floats d;
-  for (size_t at = 0; at < dim; at += 16) {
-    Vector change[kLineVectors];
-    for (size_t v = 0; v < kLineVectors; ++v) {
+struct DifferenceStrip {
+  template <size_t kVectors>
+  static HWY_INLINE void Run(size_t at, const float* after, const float* before, Rows rows) {
+    const Floats d;
+    Vector change[kVectors];
+#pragma GCC unroll 16
+    for (size_t v = 0; v < kVectors; ++v)
       change[v] =
           hn::Sub(hn::Load(d, after + at + v * kLanes), hn::Load(d, before + at + v * kLanes));
-    }
     for (float* row : rows) {
-      for (size_t v = 0; v < kLineVectors; ++v) {
-        float* part = row + at + v * kLanes;
-        hn::Store(hn::Add(hn::Load(d, part), change[v]), d, part);
-      }
+#pragma GCC unroll 16
+      for (size_t v = 0; v < kVectors; ++v)
+        hn::Store(hn::Add(hn::Load(d, row + at + v * kLanes), change[v]), d, row + at + v * kLanes);
     }
   }
+};
+
+void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {
+  ForEachStrip<DifferenceStrip>(dim, after, before, rows);
 }
 
 }  // namespace firth::simd::HWY_NAMESPACE
@@ -237,8 +284,8 @@ void DotProducts(ConstRows left, ConstRows right, size_t dim, float* products) {
   HWY_DYNAMIC_DISPATCH(DotProducts)(left, right, dim, products);
 }
 
-void AverageRows(ConstRows rows, size_t dim, float* mean) {
-  HWY_DYNAMIC_DISPATCH(AverageRows)(rows, dim, mean);
+void AverageRows(ConstRows rows, size_t dim, Rows means) {
+  HWY_DYNAMIC_DISPATCH(AverageRows)(rows, dim, means);
 }
 
 void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {

@@ -13,8 +13,8 @@ using ConstRows = std::span<const float* const>;
 // products[i * right.size() + j] = left[i] . right[j]
 void DotProducts(ConstRows left, ConstRows right, size_t dim, float* products);
 
-// mean = the mean of `rows`.
-void AverageRows(ConstRows rows, size_t dim, float* mean);
+// Sets each of `means` to the mean of `rows`, of which there is at least one.
+void AverageRows(ConstRows rows, size_t dim, Rows means);
 
 // Adds after - before to each of `rows`.
 void AddDifference(const float* after, const float* before, size_t dim, Rows rows);

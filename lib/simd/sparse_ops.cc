@@ -12,45 +12,35 @@
 HWY_BEFORE_NAMESPACE();
 namespace firth::simd::HWY_NAMESPACE {
 
-// The widest strip of cache lines whose sums stay in registers.
-constexpr size_t kStripLines = std::clamp<size_t>(14 * kLanes / 16, 1, 7);
-
-template <size_t kLines>
-HWY_INLINE size_t AddStrip(size_t lines, std::span<const Cell> cells, size_t end,
-                           const float* matrix, size_t stride, float* sum) {
-  if constexpr (kLines > 1) {
-    if (lines < kLines) return AddStrip<kLines - 1>(lines, cells, end, matrix, stride, sum);
-  }
-  constexpr size_t kVectors = kLines * 16 / kLanes;
-  constexpr size_t kCellsAhead = 6;
-  const Floats d;
-  hn::Vec<Floats> sums[kVectors];
+struct WeightedStrip {
+  template <size_t kVectors>
+  static HWY_INLINE void Run(size_t at, std::span<const Cell> cells, size_t end,
+                             const float* matrix, size_t stride, float* sum, size_t& used) {
+    constexpr size_t kCellsAhead = 6;
+    const Floats d;
+    Vector sums[kVectors];
 #pragma GCC unroll 16
-  for (size_t v = 0; v < kVectors; ++v) sums[v] = hn::Load(d, sum + v * kLanes);
-  size_t i = 0;
-  for (; i < cells.size() && cells[i].column < end; ++i) {
-    const float* later =
-        matrix + cells[std::min(i + kCellsAhead, cells.size() - 1)].column * stride;
-    for (size_t line = 0; line < kLines; ++line) __builtin_prefetch(later + 16 * line);
-    const float* row = matrix + cells[i].column * stride;
-    const auto weight = hn::Set(d, cells[i].value);
+    for (size_t v = 0; v < kVectors; ++v) sums[v] = hn::Load(d, sum + at + v * kLanes);
+    for (used = 0; used < cells.size() && cells[used].column < end; ++used) {
+      const float* later =
+          matrix + at + cells[std::min(used + kCellsAhead, cells.size() - 1)].column * stride;
+      for (size_t i = 0; i < kVectors * kLanes; i += 16) __builtin_prefetch(later + i);
+      const float* row = matrix + at + cells[used].column * stride;
+      const Vector weight = hn::Set(d, cells[used].value);
 #pragma GCC unroll 16
-    for (size_t v = 0; v < kVectors; ++v) {
-      sums[v] = hn::MulAdd(weight, hn::Load(d, row + v * kLanes), sums[v]);
+      for (size_t v = 0; v < kVectors; ++v)
+        sums[v] = hn::MulAdd(weight, hn::Load(d, row + v * kLanes), sums[v]);
     }
-  }
 #pragma GCC unroll 16
-  for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], d, sum + v * kLanes);
-  return i;
-}
+    for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], d, sum + at + v * kLanes);
+  }
+};
 
 size_t AddWeightedRows(std::span<const Cell> cells, size_t end, const float* matrix, size_t stride,
                        float* sum) {
-  if (cells.empty() || cells[0].column >= end) return 0;
   size_t used = 0;
-  for (size_t at = 0; at < stride; at += 16 * kStripLines) {
-    used = AddStrip<kStripLines>((stride - at) / 16, cells, end, matrix + at, stride, sum + at);
-  }
+  if (!cells.empty() && cells[0].column < end)
+    ForEachStrip<WeightedStrip>(stride, cells, end, matrix, stride, sum, used);
   return used;
 }
 

@@ -104,7 +104,7 @@ TEST_P(Kernels, AverageAndSpread) {
       PlainAdd(1, moved[0], expected_rows[i]);
       PlainAdd(-1, expected_mean[0], expected_rows[i]);
     }
-    AverageRows(RowsOf(rows), dim, mean.data());
+    AverageRows(RowsOf(rows), dim, RowsOf(mean));
     AddDifference(moved.data(), mean.data(), dim, RowsOf(rows));
     ExpectNear(mean, expected_mean, 1e-6);
     ExpectNear(rows, expected_rows, 1e-5);

@@ -102,8 +102,7 @@ class alignas(128) WindowTrainer {
     }
     // As in word2vec, each word of the window takes the whole of the mean's step.
     float* mean = hidden_.data(0);
-    simd::AverageRows(context, inputs_.columns(), mean);
-    std::copy_n(mean, hidden_.stride(), hidden_.data(1));
+    simd::AverageRows(context, inputs_.columns(), std::array{mean, hidden_.data(1)});
     result.loss += objective_->Step(center, {&mean, 1}, rate, upcoming);
     result.terms += 1;
     simd::AddDifference(mean, hidden_.data(1), inputs_.columns(), context);
