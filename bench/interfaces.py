@@ -14,9 +14,10 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from google.protobuf.json_format import ParseDict
+
 import firth
 from firth._messages import message_class
-from google.protobuf.json_format import ParseDict
 from measure import Record, Step, output_of, parser_for, print_table, run, serving
 
 Case = tuple[str, str, Record, Callable[[], object]]
@@ -91,7 +92,7 @@ def main() -> None:
                         )
                     )
                     send = partial(post, http.client.HTTPConnection(server.http), method)
-                    calls = [
+                    calls: list[Callable[[], object]] = [
                         in_python,
                         partial(send, file.read_bytes(), "json"),
                         partial(send, binary, "x-protobuf"),

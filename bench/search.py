@@ -1,7 +1,7 @@
 """Top-10 search by cosine on one core, in-process: firth beside FAISS and hnswlib.
 
 The queries are 1,000 stored vectors drawn uniformly, and 1,000 analogy vectors. Every answer is
-checked against a plain float64 search.
+checked against a plain float64 search. An exact search's rate is the best of three runs.
 """
 
 import json
@@ -107,7 +107,8 @@ def compare_exact(ours: list[Record], sets: list[Queries]) -> None:
         queries = next(queries for queries in sets if queries.name == record["queries"])
         single = record["mode"] == "single"
         search = partial(one_at_a_time if single else rows_from, flat)
-        peer = queries.time("FAISS", record["mode"], search, 100 if single else 1000)
+        runs = [queries.time("FAISS", "", search, 30 if single else 1000) for _ in range(3)]
+        peer = max(runs, key=lambda run: run["rate"])
         lead = verdict(record["rate"] / peer["rate"], 4 if single else 2)
         rates = [f"{side['rate']:.0f}" for side in (record, peer)]
         table.append([queries.name, record["mode"], *rates, lead, f"{record['recall']:.4f}"])
@@ -129,20 +130,20 @@ def sweep(
 
 def run_approximate_peers(sets: list[Queries]) -> Iterator[Record]:
     units = sets[0].units
-    graph = build_faiss("HNSW32", units)
-    yield from sweep(
-        "FAISS HNSW32", partial(setattr, graph.hnsw, "efSearch"), partial(rows_from, graph), sets
-    )
     recipe = f"IVF1024,PQ{units.shape[1] // 2}x4fs,RFlat"
     lists = build_faiss(recipe, units)
     lists.k_factor = 5
-    tune = partial(setattr, faiss.extract_index_ivf(lists), "nprobe")
+    tune = partial(setattr, faiss.downcast_index(lists.base_index), "nprobe")
     yield from sweep(f"FAISS {recipe}", tune, partial(rows_from, lists), sets)
     other = hnswlib.Index("ip", units.shape[1])
     other.init_index(len(units), M=32, ef_construction=40)
     other.add_items(units, num_threads=CORES)
     yield from sweep(
         "hnswlib", other.set_ef, lambda vectors: other.knn_query(vectors, TOP, 1)[0], sets
+    )
+    graph = build_faiss("HNSW32", units)
+    yield from sweep(
+        "FAISS HNSW32", partial(setattr, graph.hnsw, "efSearch"), partial(rows_from, graph), sets
     )
 
 

@@ -81,21 +81,17 @@ class Benchmark:
             for name, flags in draws.items():
                 self.load(server, f"words, {name}, cold (every call a search)", *flags)
         table = run([self.firth("precompute", "real")]).seconds
-        print(
-            f"Whole table: {table:.0f} s, {table / self.args.hnsw_seconds:.2f}x HNSW32's build (target at most 3x)"
-        )
+        builds = table / self.args.hnsw_seconds
+        print(f"Whole table: {table:.0f} s, {builds:.2f}x HNSW32's build (target at most 3x)")
         with serving(self.args.firth, self.store) as server:
             empty = self.load(server, "empty call", "--call", "empty")["per_second"]
             for name, flags in draws.items():
                 warm = self.load(server, f"words, {name}, warm", *flags)["per_second"]
-                print(
-                    f"Warm, {name}: {verdict(warm / self.args.recall_rate, 10)} FAISS at recall 0.98"
-                )
+                print(f"Warm, {name}: {verdict(warm / self.args.recall_rate, 10)} the best FAISS")
                 print(f"Warm, {name}: {verdict(warm / empty, 0.7)} an empty call")
             words, dimension = output_of(*self.firth("spaces").command).split()[2:4]
-            print(
-                f"Peak memory: {server.memory_mb() * 1e6 / (4 * int(words) * int(dimension)):.2f}x the matrix (target at most 1.5x)"
-            )
+            ratio = server.memory_mb() * 1e6 / (4 * int(words) * int(dimension))
+            print(f"Peak memory: {ratio:.2f}x the matrix (target at most 1.5x)")
 
     def large(self) -> None:
         """Three million random vectors, the shape of the GoogleNews set."""
@@ -118,7 +114,7 @@ class Benchmark:
             output_of(self.args.firth, "bench", "large", "--server", server.address, "--seconds", 2)
             ratios = f"{cost.peak_mb / matrix_mb:.2f}x and {server.memory_mb() / matrix_mb:.2f}x"
         print(
-            f"3M x 300: import in {cost.seconds:.0f} s; importing and serving take {ratios} the matrix"
+            f"3M x 300: read in {cost.seconds:.0f} s; import and serving take {ratios} the matrix"
         )
 
 

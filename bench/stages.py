@@ -38,7 +38,8 @@ def compare_svd(firth: Sequence[object], corpus: Path, scratch: Path) -> None:
     theirs = randomized_svd(matrix, 100, random_state=0)[1].astype(np.float64)
     peer = time.perf_counter() - start
     print(
-        f"SVD of {matrix.nnz} cells: {seconds:.1f} s, scikit-learn {peer:.1f} s: {verdict(peer / seconds, 5)}"
+        f"SVD of {matrix.nnz} cells: {seconds:.1f} s, scikit-learn {peer:.1f} s: "
+        f"{verdict(peer / seconds, 5)}"
     )
     # Both approach the true values from below, so larger is more accurate.
     print(f"Energy captured, firth / scikit-learn: {(ours**2).sum() / (theirs**2).sum():.5f}")
@@ -57,7 +58,8 @@ def compare_evaluation(firth: Sequence[object], questions: Path, scratch: Path) 
         accuracy = vectors.evaluate_word_analogies(questions, restrict_vocab=cap)[0]
         peer = time.perf_counter() - start - ours
         print(
-            f"Analogies among {cap} words: {ours:.2f} s, gensim {peer:.1f} s: {verdict(peer / ours, 10)}"
+            f"Analogies among {cap} words: {ours:.2f} s, gensim {peer:.1f} s: "
+            f"{verdict(peer / ours, 10)}"
         )
         print(f"Accuracy {json.loads(reply)['scores'][0]['value']:.5f}, gensim {accuracy:.5f}")
 

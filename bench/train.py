@@ -54,7 +54,8 @@ def firth_steps(job: Job) -> list[Step]:
     command += ["--name", "bench", "--tokenizer", "whitespace", "--model", case.model]
     command += ["--dim", case.dim, "--min-count", 5, "--threads", job.args.threads]
     if case.model == "glove":
-        command += ["--epochs", case.epochs, "--window", 10, "--x-max", 10]
+        # Its default; it reaches Stanford's quality in more, cheaper passes.
+        command += ["--epochs", 25, "--window", 10, "--x-max", 10]
     elif case.model != "lsa":
         command += ["--epochs", case.epochs, "--window", 5, "--sample", 1e-4]
         command += ["--objective", "hierarchical"] if case.hierarchical else ["--negative", 5]

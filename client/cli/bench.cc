@@ -71,6 +71,7 @@ Status BenchCommand(CLI::App& app, Parse parse) {
     options.attempts = 1;
     options.own_connection = true;
     std::vector<Client> connections;
+    connections.reserve(connection_count);
     for (size_t i = 0; i < connection_count; ++i) connections.emplace_back(session.server, options);
     FIRTH_ASSIGN_OR_RETURN(const Client setup, session.Connect());
     FIRTH_ASSIGN_OR_RETURN(const Workload workload, PrepareWorkload(setup, workload_options));

@@ -65,15 +65,42 @@ struct Layout {
   std::optional<size_t> category;
 };
 
+// Whole numbers that mostly differ.
+bool IsIndex(std::span<const TableRow> rows, size_t column) {
+  return MostRows(rows,
+                  [&](const TableRow& row) {
+                    return column < row.cells.size() &&
+                           row.cells[column].find_first_not_of("0123456789") == std::string::npos;
+                  }) &&
+         2 * DistinctCells(rows, column) > rows.size();
+}
+
+// A header that has a category and a word settles it, whatever else the table holds.
+std::optional<Layout> NamedCategories(const TableRow& header) {
+  std::optional<size_t> category;
+  std::optional<size_t> word;
+  for (size_t column = 0; column < header.cells.size(); ++column) {
+    const std::string name = Normalize(header.cells[column]);
+    if (name == "category" || name == "class") category = column;
+    if (name == "word") word = column;
+  }
+  if (!category || !word) return std::nullopt;
+  return Layout{Kind::kCategories, {*word}, {}, category};
+}
+
 std::optional<Layout> Recognize(std::span<const TableRow> rows, size_t width) {
   std::vector<size_t> text;
+  std::optional<size_t> rating;
   for (size_t column = 0; column < width; ++column) {
     if (!IsNumeric(rows, column)) {
       text.push_back(column);
-    } else if (text.size() >= 2) {
+    } else if (text.size() >= 2 && !(IsIndex(rows, column) && rating)) {
       return Layout{Kind::kRatings, {text[0], text[1]}, column};
+    } else if (!IsIndex(rows, column)) {
+      rating = column;
     }
   }
+  if (rating && text.size() >= 2) return Layout{Kind::kRatings, {text[0], text[1]}, rating};
   if (text.size() == 4) return Layout{Kind::kAnalogies, text};
   if (text.size() > 2) return Layout{Kind::kChoices, text};
   if (text.size() < 2) return std::nullopt;
@@ -122,16 +149,19 @@ StatusOr<TestSet> ReadTestSet(const fs::path& path) {
   if (first_section < std::min<ptrdiff_t>(4, rows.size())) rows = rows.subspan(first_section);
   while (rows.size() > 1 && !IsSection(rows[0]) && rows[0].cells.size() != width)
     rows = rows.subspan(1);
-  if (rows.size() > 1 && IsWordHeader(rows[0])) rows = rows.subspan(1);
-  const std::optional<Layout> layout = Recognize(rows.subspan(rows.size() > 1), width);
+  std::optional<Layout> layout = NamedCategories(rows[0]);
+  const bool has_header = layout || (rows.size() > 1 && IsWordHeader(rows[0]));
+  rows = rows.subspan(has_header);
+  if (rows.empty()) return Invalid("{} holds no questions", path.string());
+  if (!layout) layout = Recognize(rows.subspan(rows.size() > 1), width);
   if (!layout) {
     return Invalid("{}: expected analogies, rated pairs, synonym choices or words with categories",
                    rows[0].place);
   }
-  while (layout->rating && rows.size() > 1 && rows.data() < all.data() + 4 &&
-         !IsNumeric(rows.first(1), *layout->rating)) {
+  // A header has a name where the rating would be.
+  if (layout->rating && !has_header && rows.size() > 1 &&
+      !IsNumeric(rows.first(1), *layout->rating))
     rows = rows.subspan(1);
-  }
 
   TestSet set{EscapeInvalidUtf8(path.filename().string()), layout->kind};
   std::string section;

@@ -13,7 +13,7 @@ namespace firth {
 // memory, and multiplies a vector in linear time.
 struct Background {
   // Stored: never renumber.
-  enum class Kind : uint32_t {
+  enum class Kind : uint32_t {  // NOLINT(performance-enum-size): its stored width.
     kZero = 0,
     kProduct = 1,      // a * b
     kSum = 2,          // a + b

@@ -155,7 +155,7 @@ StatusOr<SpaceRef> Store::Publish(const std::string& name, const Space& space) c
   FIRTH_RETURN_IF_ERROR(SyncPath(root_));
   FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / name));
   FIRTH_ASSIGN_OR_RETURN(const Listing listing, ListVersions(root_ / name));
-  const SpaceRef ref{name, listing.highest_ever + 1};
+  SpaceRef ref{name, listing.highest_ever + 1};
   FIRTH_RETURN_IF_ERROR(staging.MoveTo(FolderOf(ref)));
   return ref;
 }

@@ -16,7 +16,8 @@ std::vector<uint32_t> SubwordBuckets(std::string_view word, const v1::Subwords& 
       do {
         // FNV-1a, except that fastText widens each byte with its sign.
         hash = (hash ^ static_cast<uint32_t>(int32_t{static_cast<int8_t>(marked[end])})) * 16777619;
-      } while (++end < marked.size() && IsContinuationByte(marked[end]));
+        ++end;
+      } while (end < marked.size() && IsContinuationByte(marked[end]));
       const bool bare_mark = length == 1 && (start == 0 || end == marked.size());
       if (length >= subwords.min_length() && !bare_mark)
         buckets.push_back(hash % subwords.buckets());

@@ -20,7 +20,7 @@ void ForEachCharacter(std::string_view text, Visit visit) {
   for (size_t next = 0; next < text.size();) {
     const size_t start = next;
     UChar32 point = 0;
-    U8_NEXT(bytes, next, text.size(), point);
+    U8_NEXT(bytes, next, text.size(), point);  // NOLINT(bugprone-inc-dec-in-conditions)
     visit(point, text.substr(start, next - start));
   }
 }
@@ -70,7 +70,8 @@ std::string Quoted(std::string_view text) {
 
 std::u32string CodePoints(std::string_view text) {
   std::u32string points;
-  ForEachCharacter(text, [&](UChar32 point, std::string_view) { points += point; });
+  ForEachCharacter(
+      text, [&](UChar32 point, std::string_view) { points += static_cast<char32_t>(point); });
   return points;
 }
 

@@ -18,7 +18,7 @@ StatusOr<std::vector<std::string>> Catalog::Names() const {
 }
 
 StatusOr<SpaceRef> Catalog::Resolve(const SpaceRef& ref) const {
-  const Status unserved = Error(StatusCode::kNotFound, "no space '{}' is served", ref.ToString());
+  Status unserved = Error(StatusCode::kNotFound, "no space '{}' is served", ref.ToString());
   if (!Serves(ref.name)) return unserved;
   StatusOr<SpaceRef> resolved = store_.Resolve(ref);
   if (resolved.ok()) return resolved;

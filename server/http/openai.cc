@@ -29,7 +29,7 @@ StatusOr<EmbeddingsRequest> ParseEmbeddings(std::string_view body) {
   if (object["model"].get(text) != simdjson::SUCCESS)
     return Invalid("model must be the name of a space");
   request.call.set_space(std::string(text));
-  const Status not_text =
+  Status not_text =
       Invalid("input must be a string or a list of strings; token ids mean nothing to a space");
   if (simdjson::dom::array texts; object["input"].get(texts) == simdjson::SUCCESS) {
     for (const simdjson::dom::element item : texts) {

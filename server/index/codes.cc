@@ -125,6 +125,7 @@ void ScanAllRows(const Codes& codes, std::span<Selection*> selections) {
   std::ranges::stable_sort(selections, std::greater(), limit_of);
   std::vector<std::vector<uint32_t>> weights(selections.size());
   std::vector<simd::CodeQuery> queries;
+  queries.reserve(selections.size());
   for (size_t i = 0; i < selections.size(); ++i)
     queries.push_back(codes.Encode(*selections[i], weights[i]));
 

@@ -26,6 +26,7 @@ TEST_F(TestSets, RatingsReadTheSameInEachLayout) {
   for (const char* text :
        {"owl fox 1.5\nelk cow 2\nant bee 3\n",
         "My ratings\r\nWord 1;Word 2;Human (mean)\r\nowl;fox;1,5\r\nelk;cow;2\r\nant;bee;3\r\n",
+        "score,w1,w2\n1.5,owl,fox\n2.5,elk,cow\n3.5,ant,bee\n",
         ",word1,word2,similarity\n0,owl,fox,1.5\n1,elk,cow,2\n2,ant,bee,3\n",
         "w1\tw2\tPOS\tscore\tsd\nowl\tfox\tN\t1.5\t9\nelk\tcow\tN\t2\t9\nant\tbee\tN\t3\t9\n"}) {
     const TestSet set = Ok(ReadTestSet(Write("set", text)));

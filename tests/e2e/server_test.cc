@@ -123,11 +123,11 @@ TEST_F(Server, SigtermLetsCallsFinish) {
 
 TEST_F(Server, ThreeReplicasSurviveAKillAndRestartsInTurn) {
   std::vector<std::unique_ptr<Process>> replicas;
-  std::vector<std::string> addresses;
+  std::vector<std::string> addresses(3);
   const auto start = [&](const std::string& address) {
     return std::make_unique<Process>(folder_, "exec firth serve --listen " + address);
   };
-  for (int i = 0; i < 3; ++i) addresses.push_back(replicas.emplace_back(start(":0"))->Listening());
+  for (std::string& address : addresses) address = replicas.emplace_back(start(":0"))->Listening();
   const Client client(fmt::format("ipv4:{}", fmt::join(addresses, ",")));
   std::atomic<int> answered = 0;
   const auto load = [&](const std::stop_token& stop) {

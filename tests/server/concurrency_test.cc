@@ -172,6 +172,7 @@ TEST_F(Concurrency, LongCallsBlockNoOthersAndEndWithTheirCallers) {
   const auto stub = v1::EmbeddingService::NewStub(client_->channel());
   std::array<grpc::ClientContext, 2> contexts;
   std::vector<std::jthread> callers;
+  callers.reserve(contexts.size());
   for (grpc::ClientContext& context : contexts) {
     callers.emplace_back([&] {
       v1::ProjectResponse unused;

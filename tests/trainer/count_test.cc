@@ -217,6 +217,8 @@ TEST_F(Counting, BadTablesNameTheLine) {
         {"w,x,y\na,1,-2\n", "input:2: a count is from 0"},
         {"w,x,y\na,1,2\nb,1,many\n", "input:3: expected a number in column 3"},
         {"w,x,x\na,1,2\n", "names 'x' twice"},
+        {"w,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "'Total' is the sum"},
+        {"w;x;y\na;1.670;2\n", "input:2: '1.670' is ambiguous"},
         {"w,x,y\n", "holds no counts"}}) {
     EXPECT_THAT(ErrorOf(TrainOn(table, kTableOptions)), HasSubstr(error));
   }

@@ -133,7 +133,7 @@ TEST_F(Prediction, DivergenceIsAnError) {
   for (const std::string model :
        {"MODEL_SKIPGRAM sample: 0", "MODEL_CBOW sample: 0", "MODEL_GLOVE"}) {
     EXPECT_THAT(ErrorOf(TrainOn(TopicText(500, 1), "learning_rate: 1e30 model: " + model)),
-                HasSubstr("not finite in epoch 1"));
+                HasSubstr("not finite in epoch 1:"));
   }
 }
 

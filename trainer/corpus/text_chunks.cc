@@ -12,10 +12,15 @@ namespace {
 
 constexpr size_t kChunkBytes = size_t{1} << 20;
 
+// A remark above the first object must not turn the file into prose.
 bool StartsLikeJson(std::string_view text) {
-  text = Trim(text);
-  if (text.starts_with('[')) text = Trim(text.substr(1));
-  return text.starts_with('{') && Trim(text.substr(1)).starts_with('"');
+  for (int line = 0; line < 3; ++line) {
+    text = Trim(text);
+    const std::string_view start = text.starts_with('[') ? Trim(text.substr(1)) : text;
+    if (start.starts_with('{') && Trim(start.substr(1)).starts_with('"')) return true;
+    text.remove_prefix(std::min(text.find('\n'), text.size()));
+  }
+  return false;
 }
 
 // The length of the next chunk, given a full view of the text, or 0 if it needs a longer view.

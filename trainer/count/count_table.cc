@@ -6,9 +6,24 @@
 #include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
 #include "trainer/count/row_accumulator.h"
+#include "trainer/count/weighting.h"
 
 namespace firth {
 namespace {
+
+// A spreadsheet's last row or column is often the sum of the others, and so half of everything.
+Status RefuseTotals(const Space& space) {
+  const Marginals sums(*space.vectors.sparse());
+  for (const auto& [names, totals] :
+       {std::pair{&space.vocabulary.words, &sums.rows}, {&space.contexts, &sums.columns}}) {
+    const std::string name = Normalize((*names)[names->size() - 1]);
+    if ((name.find("total") != name.npos || name.starts_with("sum")) &&
+        std::abs(2 * totals->back() / sums.total - 1) < 1e-6) {
+      return Invalid("{} is the sum of the others: remove it", Quoted((*names)[names->size() - 1]));
+    }
+  }
+  return OkStatus();
+}
 
 class CountTableReader {
  public:
@@ -22,6 +37,11 @@ class CountTableReader {
   Status Finish(const std::string& file) {
     if (layout_ == Layout::kUnknown && header_ && IsTriple(*header_)) {
       FIRTH_RETURN_IF_ERROR(AddTriple(*header_));
+    }
+    if (!pointed_.empty() && has_whole_ && !has_fraction_) {
+      return Invalid(
+          "{} is ambiguous: write thousands without a point, or a fraction with a fourth decimal",
+          pointed_);
     }
     SparseMatrix& matrix = space_.vectors.storage.emplace<SparseMatrix>();
     matrix.columns = space_.contexts.size();
@@ -39,7 +59,7 @@ class CountTableReader {
       matrix.AppendRow(cells);
     }
     space_.record.set_corpus_tokens(space_.vocabulary.total());
-    if (matrix.cells.size() > 0) return OkStatus();
+    if (matrix.cells.size() > 0) return At(file, RefuseTotals(space_));
     return Invalid(
         "{} holds no counts: expected a header of contexts and a row for each word, or "
         "rows of word, context and count",
@@ -94,6 +114,14 @@ class CountTableReader {
     if (count < 0 || count > 1e18) {
       return Invalid("{}: a count is from 0 to 1e18, not {}", row.place, row.cells[cell]);
     }
+    const std::string& text = row.cells[cell];
+    const size_t point = text.find_first_of(".,");
+    const bool may_be_thousands =
+        point >= 1 && point <= 3 && text.size() == point + 4 && text[0] != '0';
+    if (may_be_thousands && pointed_.empty())
+      pointed_ = fmt::format("{}: {}", row.place, Quoted(text));
+    has_whole_ |= point == text.npos && count > 0;
+    has_fraction_ |= point != text.npos && !may_be_thousands;
     if (count > 0) rows_[word].emplace_back(context, count);
     return OkStatus();
   }
@@ -123,6 +151,10 @@ class CountTableReader {
   Space& space_;
   Layout layout_ = Layout::kUnknown;
   std::optional<TableRow> header_;
+  // Among whole numbers alone, 1.670 may be a thousand and more.
+  std::string pointed_;
+  bool has_whole_ = false;
+  bool has_fraction_ = false;
   std::vector<std::vector<std::pair<uint32_t, double>>> rows_;
 };
 

@@ -41,9 +41,8 @@ void WeighByPmi(const v1::TrainingOptions& options, const Marginals& sums, size_
         column_terms.emplace_back(std::pow(sum + k * matrix.rows(), options.context_smoothing()));
   }
   for (double& term : column_terms) term = std::log2(mass / term);
-  std::vector<double> row_terms;
-  for (const double sum : sums.rows)
-    row_terms.push_back(-std::log2((sum + k * matrix.columns) * options.shift()));
+  std::vector<double> row_terms = sums.rows;
+  for (double& term : row_terms) term = -std::log2((term + k * matrix.columns) * options.shift());
   if (k > 0) {
     std::vector<double> uncounted = row_terms;
     for (double& term : uncounted) term += std::log2(k);
@@ -59,10 +58,10 @@ void WeighByPmi(const v1::TrainingOptions& options, const Marginals& sums, size_
 
 // (P(w, c) - P(w) P(c)) / sqrt(P(w) P(c))
 void WeighByTScore(const Marginals& sums, size_t threads, SparseMatrix& matrix) {
-  std::vector<double> row_terms;
-  std::vector<double> column_terms;
-  for (const double sum : sums.rows) row_terms.push_back(-std::sqrt(sum / sums.total));
-  for (const double sum : sums.columns) column_terms.push_back(std::sqrt(sum / sums.total));
+  std::vector<double> row_terms = sums.rows;
+  std::vector<double> column_terms = sums.columns;
+  for (double& term : row_terms) term = -std::sqrt(term / sums.total);
+  for (double& term : column_terms) term = std::sqrt(term / sums.total);
   SetBackground(Background::Kind::kProduct, row_terms, column_terms, matrix);
   Reweigh(threads, matrix, [&](size_t row, const Cell& cell) {
     const double root = -row_terms[row] * column_terms[cell.column];

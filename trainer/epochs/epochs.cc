@@ -35,11 +35,6 @@ class EpochRunner {
     record.mutable_epoch_losses()->Assign(cursor_.epoch_losses.begin(), cursor_.epoch_losses.end());
     if (exchange_)
       workshop_.reporter.Note(fmt::format("each rank exchanged {} bytes", exchange_->bytes()));
-    // The last steps can overflow after the last loss was taken.
-    for (const Matrix* matrix : plan_.state) {
-      if (!simd::AllFinite({matrix->data(), matrix->rows() * matrix->stride()}))
-        return Diverged(plan_.epochs - 1);
-    }
     return OkStatus();
   }
 
@@ -58,7 +53,7 @@ class EpochRunner {
     if (Ranks* ranks = workshop_.ranks) {
       exchange_.emplace(*ranks, plan_.state);
       // The ranks together see about as much text in a round however many they are.
-      const size_t kTasksPerRound = getenv("TPR") ? atoi(getenv("TPR")) : 16;
+      constexpr size_t kTasksPerRound = 16;
       round_tasks_ = std::max<size_t>(std::ranges::max(ranks->Gather(workshop_.threads)),
                                       kTasksPerRound / ranks->size());
     }
@@ -115,6 +110,11 @@ class EpochRunner {
     cursor_.loss += loss;
     cursor_.terms += terms;
     if (cursor_.tasks_done % plan_.parts == 0) {
+      // A value can overflow after the last loss that it had a part in.
+      for (const Matrix* matrix : plan_.state) {
+        if (!simd::AllFinite({matrix->data(), matrix->rows() * matrix->stride()}))
+          return Diverged(cursor_.epoch_losses.size());
+      }
       cursor_.epoch_losses.push_back(std::exchange(cursor_.loss, 0) /
                                      std::max(1.0, std::exchange(cursor_.terms, 0)));
       workshop_.reporter.Note(fmt::format("epoch {} of {}: loss {:.4f}",

@@ -16,7 +16,7 @@ Exchange::Exchange(Ranks& ranks, std::vector<Matrix*> matrices)
 }
 
 void Exchange::AfterRound(uint64_t round) {
-  const size_t kHotRows = getenv("HOT") ? atoi(getenv("HOT")) : 1024;
+  constexpr size_t kHotRows = 1024;
   ExchangeRows(kHotRows << std::min(30, std::countr_zero(round)));
 }
 

@@ -32,7 +32,7 @@ void AddGloveDefaults(Options& options) {
   options.set_dim(100);
   options.set_window(10);
   options.set_window_shape(v1::WINDOW_SHAPE_HARMONIC);
-  options.set_epochs(15);
+  options.set_epochs(25);
   options.set_learning_rate(0.05);
   options.set_x_max(10);
   options.set_seed(1);
