@@ -128,13 +128,16 @@ def sweep(
                 break
 
 
-def run_approximate_peers(sets: list[Queries]) -> Iterator[Record]:
+def run_approximate_peers(sets: list[Queries], graphs: bool) -> Iterator[Record]:
     units = sets[0].units
     recipe = f"IVF1024,PQ{units.shape[1] // 2}x4fs,RFlat"
     lists = build_faiss(recipe, units)
-    lists.k_factor = 5
     tune = partial(setattr, faiss.downcast_index(lists.base_index), "nprobe")
-    yield from sweep(f"FAISS {recipe}", tune, partial(rows_from, lists), sets)
+    for rescored in (5, 20):
+        lists.k_factor = rescored
+        yield from sweep(f"FAISS {recipe}", tune, partial(rows_from, lists), sets)
+    if not graphs:
+        return
     other = hnswlib.Index("ip", units.shape[1])
     other.init_index(len(units), M=32, ef_construction=40)
     other.add_items(units, num_threads=CORES)
@@ -171,6 +174,9 @@ def main() -> None:
     parser.add_argument("vectors", type=Path, help="a word2vec binary file")
     parser.add_argument("questions", type=Path, help="Google's analogy questions")
     parser.add_argument("kinds", nargs="+", choices=["exact", "approximate"])
+    parser.add_argument(
+        "--no-graphs", action="store_true", help="skip the slow-building HNSW peers"
+    )
     args = parser.parse_args()
     print(f"FAISS {faiss.__version__} ({faiss.get_compile_options()})")
     sets = make_queries(args.vectors, args.questions)
@@ -179,7 +185,7 @@ def main() -> None:
         if kind == "exact":
             compare_exact(ours, sets)
         else:
-            compare_approximate(ours, list(run_approximate_peers(sets)))
+            compare_approximate(ours, list(run_approximate_peers(sets, not args.no_graphs)))
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ void ExactIndex::Prepare() const {
 
 size_t ExactIndex::PassSize(const Query& query) const {
   constexpr size_t kMostQueries = 1020;
-  constexpr size_t kOperationsPerPass = 6'000'000'000;
+  constexpr size_t kOperationsPerPass = 8'000'000'000;
   if (scorer().vectors().sparse()) return query.terms.size() > 1 ? kMostQueries : 64;
   const size_t rows = std::min(query.row_limit, scorer().rows());
   return std::clamp<size_t>(kOperationsPerPass / (rows * d + 1) / 12 * 12, 24, kMostQueries);

@@ -190,9 +190,12 @@ Answer ListIndex::SearchWithEffort(const Query& query, double effort) const {
       Estimate(center_codes_, 0, center_codes_.blocks(), encoded).first(center_codes_.slots());
   ListOrder lists(centers);
 
-  // The shortlist is longer than k because the codes blur the order near its end.
-  const size_t shortlist = 2 * query.k + 6 + query.excluded.size();
+  // The shortlist is longer than k because the codes blur the order near its end. Rows a little
+  // below it wait to be compared with the exact scores.
+  constexpr float kNearMiss = 0.03F;
+  const size_t shortlist = query.k + query.k / 2 + 3 + query.excluded.size();
   std::vector<Ranked> best;  // A heap with the lowest estimate on top.
+  std::vector<Ranked> near_misses;
   std::vector<bool> scanned(codes_.blocks());
   encoded = codes_.Encode(selection, weights);
   encoded.threshold = -HUGE_VALF;
@@ -209,13 +212,19 @@ Answer ListIndex::SearchWithEffort(const Query& query, double effort) const {
     scanned[first] = scanned[end - 1] = true;
     for (const simd::Candidate& candidate : Estimate(codes_, first, end, encoded)) {
       if (candidate.row >= order_.size() || candidate.bound < encoded.threshold) continue;
+      const bool full = best.size() == shortlist;
+      if (full && candidate.bound <= best[0].first) {
+        near_misses.emplace_back(candidate.bound, candidate.row);
+        continue;
+      }
+      if (full) {
+        std::ranges::pop_heap(best, std::greater());
+        near_misses.push_back(best.back());
+        best.pop_back();
+      }
       best.emplace_back(candidate.bound, candidate.row);
       std::ranges::push_heap(best, std::greater());
-      if (best.size() > shortlist) {
-        std::ranges::pop_heap(best, std::greater());
-        best.pop_back();
-        encoded.threshold = best[0].first;
-      }
+      if (full) encoded.threshold = best[0].first - kNearMiss;
       fruitless = -1;
     }
   }
@@ -223,6 +232,9 @@ Answer ListIndex::SearchWithEffort(const Query& query, double effort) const {
   rows.reserve(best.size());
   for (const auto& [estimate, slot] : best) rows.push_back(order_[slot]);
   selection.ScoreAll(rows);
+  for (const auto& [estimate, slot] : near_misses) {
+    if (estimate >= selection.threshold()) selection.Offer(order_[slot], estimate, -HUGE_VALF);
+  }
   return {selection.Finish(), true};
 }
 

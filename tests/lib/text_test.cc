@@ -1,7 +1,13 @@
+
+#include <google/protobuf/struct.pb.h>
+#include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/message_differencer.h>
 #include <unicode/brkiter.h>
 #include <map>
 #include <random>
 
+#include "firth/v1/service.pb.h"
+#include "lib/text/json.h"
 #include "lib/text/table.h"
 #include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
@@ -76,6 +82,28 @@ TEST(Lexicon, AgreesWithAMap) {
     ASSERT_EQ(lexicon.Add(word), std::pair(entry->second, added));
     ASSERT_EQ(lexicon[entry->second], word);
   }
+}
+
+TEST(Json, MeansWhatProtobufsOwnPrinterWrites) {
+  v1::DescribeSpaceResponse message;
+  message.mutable_space()->set_name("q\"\\\n\x01 é <");
+  message.add_versions(4'000'000'000);
+  message.mutable_error()->set_code(-5);
+  v1::SpaceRecord& record = *message.mutable_record();
+  record.set_words(UINT64_MAX);
+  record.mutable_options()->set_model(v1::MODEL_LSA);
+  record.mutable_options()->set_unit_rows(false);
+  record.mutable_created()->set_seconds(1'800'000'000);
+  for (const double loss : {0.1, -1e-300, 3e21, HUGE_VAL}) record.add_epoch_losses(loss);
+  google::protobuf::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = options.preserve_proto_field_names = true;
+  std::string expected;
+  ASSERT_TRUE(google::protobuf::util::MessageToJsonString(message, &expected, options).ok());
+  std::array<google::protobuf::Struct, 2> parsed;
+  ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(expected, &parsed[0]).ok());
+  ASSERT_TRUE(google::protobuf::util::JsonStringToMessage(ToJson(message), &parsed[1]).ok());
+  EXPECT_TRUE(google::protobuf::util::MessageDifferencer::Equals(parsed[0], parsed[1]))
+      << expected << ToJson(message);
 }
 
 class Tables : public FolderTest {

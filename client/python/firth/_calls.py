@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from firth._errors import error_for
-from firth._messages import Floats, Message, message_class, set_vector, to_array
+from firth._messages import Floats, Message, message_class, set_vector, to_matrix
 
 T = TypeVar("T")
 Steps = Generator[Message, Message, T]
@@ -64,8 +64,7 @@ def _slices(items: Sequence[T], size: int = _BATCH) -> list[Sequence[T]]:
 
 
 def _stacked(results: list[Message]) -> Floats:
-    rows = [to_array(_checked(result).vector) for result in results]
-    return np.array(rows, np.float32) if rows else np.empty((0, 0), np.float32)
+    return to_matrix([_checked(result).vector for result in results])
 
 
 def _set_key(target: Message, key: Key) -> None:

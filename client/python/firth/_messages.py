@@ -26,9 +26,11 @@ def message_class(name: str) -> Any:
 
 # A Vector on the wire is a tag, a length and raw floats. Going through those bytes is some fifty
 # times faster than converting one value at a time.
-def to_array(vector: Message) -> Floats:
-    wire = vector.SerializeToString()
-    return np.frombuffer(wire, "<f4", offset=len(wire) - 4 * len(vector.values))
+def to_matrix(vectors: list[Message]) -> Floats:
+    if not vectors:
+        return np.empty((0, 0), np.float32)
+    wire = np.frombuffer(b"".join([vector.SerializeToString() for vector in vectors]), np.uint8)
+    return wire.reshape(len(vectors), -1)[:, -4 * len(vectors[0].values) :].copy().view("<f4")
 
 
 def set_vector(vector: Message, values: npt.ArrayLike) -> None:
