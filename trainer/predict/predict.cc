@@ -42,8 +42,7 @@ class alignas(128) WindowTrainer {
         keep_(keep),
         inputs_(inputs),
         objective_(std::move(objective)),
-        hidden_(2, inputs.columns()),
-        window_(2 * options.window() + 1) {}
+        hidden_(2, inputs.columns()) {}
 
   StatusOr<TaskResult> Train(const TokenStream& stream, uint64_t first, uint64_t end, Task& task) {
     words_.resize(end - first);
@@ -56,6 +55,9 @@ class alignas(128) WindowTrainer {
     const double fall = options_.learning_rate() * (task.progress_after - task.progress_before) /
                         std::max<size_t>(1, words_.size());
     const size_t reach = options_.window();
+    // Every step writes it, so it must not share a cache line with what another thread reads.
+    std::vector<float*> storage(2 * reach + 1 + 2 * kGuardPointers);
+    const std::span<float*> window = std::span(storage).subspan(kGuardPointers);
     size_t start = 0;
     for (const size_t stop : document_ends_) {
       for (size_t center = start; center < stop; ++center) {
@@ -64,13 +66,13 @@ class alignas(128) WindowTrainer {
         size_t size = 0;
         for (size_t i = center - std::min(radius, center - start);
              i < std::min(stop, center + radius + 1); ++i) {
-          window_[size] = inputs_.data(words_[i]);
+          window[size] = inputs_.data(words_[i]);
           size += i != center;
         }
         if (size == 0) continue;
         const float* upcoming =
             inputs_.data(words_[std::min(center + reach + 2, words_.size() - 1)]);
-        Step(center, std::span(window_).first(size), first_rate - fall * center, upcoming, result);
+        Step(center, window.first(size), first_rate - fall * center, upcoming, result);
       }
       start = stop;
     }
@@ -78,6 +80,8 @@ class alignas(128) WindowTrainer {
   }
 
  private:
+  static constexpr size_t kGuardPointers = 16;
+
   void Subsample(Random& random) {
     document_ends_.clear();
     size_t kept = 0;
@@ -113,7 +117,6 @@ class alignas(128) WindowTrainer {
   Matrix& inputs_;
   std::unique_ptr<Objective> objective_;
   Matrix hidden_;
-  std::vector<float*> window_;
   std::vector<WordId> words_;
   std::vector<size_t> document_ends_;
 };
