@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "lib/simd/tsne_forces.h"
 #include "lib/simd/vector_ops.h"
@@ -36,6 +37,18 @@ void ToConditionals(size_t self, double perplexity, std::span<float> row) {
   for (float& value : row) value /= total;
 }
 
+constexpr double kLeastSpread = 0.01;
+
+// Centres an axis, and widens it if it is shrinking toward the limits of float.
+void KeepOpen(std::span<float> axis) {
+  const double mean = std::accumulate(axis.begin(), axis.end(), 0.0) / axis.size();
+  double squares = 0;
+  for (const float value : axis) squares += (value - mean) * (value - mean);
+  const double scale =
+      squares > 0 ? std::max(1.0, kLeastSpread / std::sqrt(squares / axis.size())) : 1;
+  for (float& value : axis) value = (value - mean) * scale;
+}
+
 Matrix Affinities(const Points& points, double perplexity) {
   const size_t count = points.size();
   Matrix affinities(count, count);
@@ -62,12 +75,12 @@ StatusOr<std::vector<Position>> ProjectByTsne(const Points& points, double perpl
   const size_t count = points.size();
   if (count < 3) return positions;
   const Matrix affinities = Affinities(points, perplexity);
-  double squares = 1e-300;
-  for (const Position& position : positions) squares += position.x * position.x;
   Matrix map(2, count);
+  double widest = 1e-300;
+  for (const Position& position : positions) widest = std::max(widest, std::abs(position.x));
   for (size_t i = 0; i < count; ++i) {
-    map[0][i] = 1e-4 * positions[i].x / std::sqrt(squares / count);
-    map[1][i] = 1e-4 * positions[i].y / std::sqrt(squares / count);
+    map[0][i] = kLeastSpread * positions[i].x / widest;
+    map[1][i] = kLeastSpread * positions[i].y / widest;
   }
 
   // Descent on eq. 5 with momentum, a gain for each coordinate and early exaggeration.
@@ -78,12 +91,16 @@ StatusOr<std::vector<Position>> ProjectByTsne(const Points& points, double perpl
   std::vector<double> gains(2 * count, 1);
   for (int round = 0; round < kRounds; ++round) {
     if (abandoned()) return absl::CancelledError("the call was abandoned");
+    if (round <= kEarlyRounds) {
+      for (size_t axis = 0; axis < 2; ++axis) KeepOpen(map[axis]);
+    }
     double normalizer = 0;
     for (size_t i = 0; i < count; ++i) {
       forces[i] = simd::SumTsneForces(map.data(0), map.data(1), affinities.data(i), count, i);
       normalizer += forces[i].kernel_sum;
     }
-    const double exaggeration = round < kEarlyRounds ? 12 : 1;
+    // The usual factor of 12 would pull a short list of loosely grouped words into one point.
+    const double exaggeration = round < kEarlyRounds ? std::clamp(count / 400.0, 1.0, 12.0) : 1;
     const double momentum = round < kEarlyRounds ? 0.5 : 0.8;
     for (size_t at = 0; at < 2 * count; ++at) {
       const size_t i = at / 2;

@@ -194,6 +194,15 @@ TEST_F(Queries, ClustersAndMapsKeepGroupsTogether) {
               HasSubstr("clusters must be from 1 to"));
 }
 
+TEST_F(Queries, TsneSpreadsWordsThatHaveNoGroups) {
+  Serve(RandomSpace(45, 100, 1));
+  const auto points = Ok(Ask(&Stub::Project, "projection: PROJECTION_TSNE")).points();
+  for (const auto axis : {&v1::Point::x, &v1::Point::y}) {
+    const auto [low, high] = std::ranges::minmax(points, {}, axis);
+    EXPECT_GT((high.*axis)() - (low.*axis)(), 2);
+  }
+}
+
 TEST_F(Queries, MdsKeepsTheDistancesOfPointsInAPlane) {
   Serve(SpaceOf({{"a", {0, 0, 7}}, {"b", {3, 0, 7}}, {"c", {0, 4, 7}}, {"d", {9, 9, 7}}}));
   for (const std::string words : {"", " words { words: ['a', 'b', 'c'] }"}) {

@@ -147,7 +147,7 @@ function markDifferences(panels) {
   const words = lists.map((list) => list.map((item) => item.firstChild.textContent));
   lists.forEach((list, side) => {
     list.forEach((item, i) => item.classList.toggle("only", !words[1 - side].includes(words[side][i])));
-    panels[side].querySelector(".about").append(" · words only on this side are bold");
+    panels[side].querySelector(".about").append(" · bold: only here");
   });
 }
 
