@@ -1,3 +1,5 @@
+#include <absl/time/clock.h>
+
 #include "client/cli/command.h"
 #include "server/catalog/catalog.h"
 #include "server/catalog/stored_neighbors.h"

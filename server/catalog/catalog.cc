@@ -34,7 +34,7 @@ Status Catalog::ForCallers(const SpaceRef& ref, const Status& status) const {
 }
 
 Catalog::Handle Catalog::Find(const SpaceRef& ref) const {
-  const absl::ReaderMutexLock lock(&mutex_);
+  const std::shared_lock lock(mutex_);
   if (ref.version == 0) {
     const auto found = current_.find(ref.name);
     return found == current_.end() ? nullptr : found->second;
@@ -46,7 +46,7 @@ Catalog::Handle Catalog::Find(const SpaceRef& ref) const {
 }
 
 std::vector<Catalog::Handle> Catalog::Current() const {
-  const absl::ReaderMutexLock lock(&mutex_);
+  const std::shared_lock lock(mutex_);
   std::vector<Handle> handles;
   handles.reserve(current_.size());
   for (const auto& [name, handle] : current_) handles.push_back(handle);
@@ -88,7 +88,7 @@ StatusOr<Catalog::Handle> Catalog::LoadVersion(const SpaceRef& ref, bool make_cu
   const fs::file_time_type written = fs::last_write_time(store_.FolderOf(ref), error);
   Handle snapshot;
   {
-    const absl::ReaderMutexLock lock(&mutex_);
+    const std::shared_lock lock(mutex_);
     const auto found = loaded_.find(ref);
     if (found != loaded_.end() && found->second.written == written)
       snapshot = found->second.snapshot;
@@ -97,7 +97,7 @@ StatusOr<Catalog::Handle> Catalog::LoadVersion(const SpaceRef& ref, bool make_cu
     FIRTH_ASSIGN_OR_RETURN(snapshot, Read(ref));
   }
   Handle replaced;  // Freed after the lock is.
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   Entry& entry = loaded_[ref];
   replaced = std::exchange(entry.snapshot, snapshot);
   entry.written = written;
@@ -110,7 +110,7 @@ StatusOr<Catalog::Handle> Catalog::LoadVersion(const SpaceRef& ref, bool make_cu
 }
 
 StatusOr<Catalog::Handle> Catalog::Load(const SpaceRef& ref) {
-  const absl::MutexLock lock(&load_mutex_);
+  const std::lock_guard lock(load_mutex_);
   if (Handle loaded = Find(ref)) return loaded;
   FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
   StatusOr<Handle> snapshot = LoadVersion(resolved, ref.version == 0);
@@ -119,7 +119,7 @@ StatusOr<Catalog::Handle> Catalog::Load(const SpaceRef& ref) {
 }
 
 void Catalog::Follow(const std::string& name) {
-  const absl::MutexLock lock(&load_mutex_);
+  const std::lock_guard lock(load_mutex_);
   const StatusOr<History> history = store_.HistoryOf(name);
   if (!history.ok()) {
     Refusal& refusal = refused_[{name}];
@@ -139,7 +139,7 @@ void Catalog::Evict() {
   constexpr auto kPinnedIdle = std::chrono::minutes(10);
   std::vector<std::pair<Clock::time_point, SpaceRef>> pinned;
   {
-    const absl::ReaderMutexLock lock(&mutex_);
+    const std::shared_lock lock(mutex_);
     for (const auto& [ref, entry] : loaded_) {
       const auto current = current_.find(ref.name);
       if (current == current_.end() || current->second != entry.snapshot)
@@ -153,7 +153,7 @@ void Catalog::Evict() {
         !absl::IsNotFound(store_.Resolve(ref).status()))
       continue;
     decltype(loaded_)::node_type evicted;  // Freed after the lock is.
-    const absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     evicted = loaded_.extract(ref);
   }
 }
@@ -163,11 +163,11 @@ void Catalog::Refresh() {
   const StatusOr<std::vector<std::string>> names = Names();
   if (!names.ok()) return;
   for (const std::string& name : *names) Follow(name);
-  const absl::MutexLock load_lock(&load_mutex_);
+  const std::lock_guard load_lock(load_mutex_);
   for (const Handle& snapshot : Current()) {
     if (!absl::IsNotFound(store_.HistoryOf(snapshot->ref.name).status())) continue;
     log_.Info("unloaded", {{"space", snapshot->ref.ToString()}});
-    const absl::MutexLock lock(&mutex_);
+    const std::lock_guard lock(mutex_);
     current_.erase(snapshot->ref.name);
   }
   Evict();

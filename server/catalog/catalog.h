@@ -4,11 +4,11 @@
 #include <chrono>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <string>
 #include <vector>
-
-#include <absl/synchronization/mutex.h>
 
 #include "lib/store/store.h"
 #include "server/catalog/log.h"
@@ -68,23 +68,24 @@ class Catalog {
   };
 
   bool Serves(const std::string& name) const;
-  StatusOr<Handle> LoadVersion(const SpaceRef& ref, bool make_current)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(load_mutex_);
-  StatusOr<Handle> Read(const SpaceRef& ref) ABSL_EXCLUSIVE_LOCKS_REQUIRED(load_mutex_);
+  // LoadVersion, Read and Evict need load_mutex_, which is always taken before mutex_.
+  StatusOr<Handle> LoadVersion(const SpaceRef& ref, bool make_current);
+  StatusOr<Handle> Read(const SpaceRef& ref);
   void Follow(const std::string& name);
-  void Evict() ABSL_EXCLUSIVE_LOCKS_REQUIRED(load_mutex_);
+  void Evict();
 
   const Store store_;
   const CatalogOptions options_;
   Log& log_;
   std::atomic<uint64_t> failed_loads_ = 0;
 
-  absl::Mutex load_mutex_;  // One load at a time bounds the memory of a swap.
-  std::map<SpaceRef, Refusal> refused_ ABSL_GUARDED_BY(load_mutex_);
+  std::mutex load_mutex_;  // One load at a time bounds the memory of a swap.
+  std::map<SpaceRef, Refusal> refused_;
 
-  mutable absl::Mutex mutex_ ABSL_ACQUIRED_AFTER(load_mutex_);
-  std::map<SpaceRef, Entry> loaded_ ABSL_GUARDED_BY(mutex_);
-  std::map<std::string, Handle> current_ ABSL_GUARDED_BY(mutex_);
+  // Guards what follows. Unlike a packaged absl::Mutex, it is visible to ThreadSanitizer.
+  mutable std::shared_mutex mutex_;
+  std::map<SpaceRef, Entry> loaded_;
+  std::map<std::string, Handle> current_;
 };
 
 }  // namespace firth

@@ -29,7 +29,7 @@ std::optional<Answer> NeighborTable::Lookup(const Query& query) const {
   if (word < capacity() && query.k <= kDepth && Has(word)) {
     ids = {&ids_[word * kDepth], kDepth};
   } else {
-    const absl::ReaderMutexLock lock(&mutex_);
+    const std::shared_lock lock(mutex_);
     if (const auto found = overflow_.find(word); found != overflow_.end())
       ids = longer = found->second;
   }
@@ -88,7 +88,7 @@ void NeighborTable::Remember(const Query& deepened, const Answer& answer) {
   const auto bytes_of = [](const std::vector<WordId>& list) {
     return 96 + list.size() * sizeof(WordId);
   };
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   // Starting afresh keeps a lookup free of bookkeeping, and words in demand are soon back.
   if (overflow_bytes_ + bytes_of(ids) > overflow_budget_) {
     overflow_.clear();

@@ -2,12 +2,13 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <span>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/synchronization/mutex.h>
 
 #include "lib/base/buffer.h"
 #include "server/index/query.h"
@@ -55,9 +56,10 @@ class NeighborTable {
   const size_t overflow_budget_;
   std::vector<std::atomic<State>> states_;
   Buffer<WordId> ids_;
-  mutable absl::Mutex mutex_;
-  absl::flat_hash_map<WordId, std::vector<WordId>> overflow_ ABSL_GUARDED_BY(mutex_);
-  size_t overflow_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  // Guards what follows. Unlike a packaged absl::Mutex, it is visible to ThreadSanitizer.
+  mutable std::shared_mutex mutex_;
+  absl::flat_hash_map<WordId, std::vector<WordId>> overflow_;
+  size_t overflow_bytes_ = 0;
 };
 
 }  // namespace firth

@@ -4,6 +4,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "server/catalog/stored_neighbors.h"
+#include "server/query/answers.h"
 #include "server/rpc/work_queue.h"
 #include "tests/server/serving.h"
 
@@ -127,7 +128,39 @@ class GatedIndex : public ExactIndex {
   absl::Notification gate;
 };
 
-TEST_F(Concurrency, WaitingQueriesShareAPassAndAbandonedOnesAreDropped) {
+// These leave gRPC out, because ThreadSanitizer cannot see the locks inside a packaged build of it.
+using ThreadSafety = ServingTest;
+
+TEST_F(ThreadSafety, CallsRaceWithReloadsAndBackgroundWork) {
+  Publish(RandomSpace(600, 8, 1));
+  Catalog catalog(store_, {.threads = 2, .serving = true, .table_bytes = 30'000, .most_pinned = 1},
+                  log_);
+  Engine engine(catalog, 2);
+  const Caretaker caretaker(catalog, {.poll_seconds = 0.002}, log_, [] {});
+  std::atomic<bool> done = false;
+  std::atomic<uint32_t> seen = 0;
+  EXPECT_OK(RunOnThreads(7, [&](size_t thread) {
+    const absl::Cleanup stop = [&] { done = true; };
+    for (uint32_t version = 2; thread == 0 && version <= 20 && !done; ++version) {
+      Publish(RandomSpace(600, 8, version));
+      EXPECT_TRUE(Eventually([&] { return done || seen >= version; }));
+    }
+    for (size_t round = 0; thread > 0 && !done; ++round) {
+      v1::NeighborsRequest request;
+      request.set_space(thread == 1 ? "s@1" : "s");
+      request.set_word(fmt::format("w{}", round * 7 % 600));
+      request.set_k(1 + round % 30);
+      v1::NeighborsResponse response;
+      Call call(engine, Lane::kHeavy, [] { return false; });
+      FIRTH_RETURN_IF_ERROR(Respond(call, request, response));
+      EXPECT_EQ(response.neighbors_size(), request.k());
+      if (thread > 1) seen = response.space().version();
+    }
+    return OkStatus();
+  }));
+}
+
+TEST_F(ThreadSafety, WaitingQueriesShareAPassAndAbandonedOnesAreDropped) {
   GatedIndex index;
   ScanQueue queue(1);
   const Query query{.terms = {{.row = 1}}};
@@ -148,7 +181,7 @@ TEST_F(Concurrency, WaitingQueriesShareAPassAndAbandonedOnesAreDropped) {
   EXPECT_EQ(queue.passes(), 2);
 }
 
-TEST_F(Concurrency, AFullQueueRefusesAtOnceAndRecovers) {
+TEST_F(ThreadSafety, AFullQueueRefusesAtOnceAndRecovers) {
   absl::Notification gate;
   WorkQueue queue(2, 3);
   const auto submit = [&](size_t bytes) {
