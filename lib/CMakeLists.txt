@@ -10,7 +10,7 @@ set_target_properties(firth_simd PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(firth_simd PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
-firth_library(text text PUBLIC firth_base firth_proto PRIVATE ICU::uc simdjson::simdjson ${CSV})
+firth_library(text text PUBLIC firth_base firth_proto PRIVATE ICU::uc simdjson::simdjson)
 firth_library(space space PUBLIC firth_text firth_simd)
 firth_library(store store PUBLIC firth_space PRIVATE ${ROCKSDB})
 firth_library(formats formats PUBLIC firth_space)

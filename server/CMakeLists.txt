@@ -4,7 +4,7 @@ firth_library(catalog catalog PUBLIC firth_index firth_store)
 firth_library(query query PUBLIC firth_catalog PRIVATE firth_geometry)
 firth_library(rpc rpc PUBLIC firth_query firth_grpc
                       PRIVATE prometheus-cpp::core OpenSSL::Crypto)
-firth_library(http http PUBLIC firth_rpc PRIVATE PkgConfig::httplib OpenSSL::SSL simdjson::simdjson)
+firth_library(http http PUBLIC firth_rpc PRIVATE httplib::httplib OpenSSL::SSL simdjson::simdjson)
 # The explorer's files become string literals.
 foreach(file index.html explorer.css explorer.js)
   set(path ${CMAKE_CURRENT_SOURCE_DIR}/http/explorer/${file})

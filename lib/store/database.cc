@@ -21,6 +21,10 @@ static_assert(std::endian::native == std::endian::little, "stored arrays are lit
 constexpr size_t kStoredBlockBytes = size_t{256} << 10;
 constexpr size_t kBlocksPerFile = 256;
 
+// What RocksDB's Open functions fill in.
+using OpenedDb =
+    std::conditional_t<(ROCKSDB_MAJOR < 11), rocksdb::DB*, std::unique_ptr<rocksdb::DB>>;
+
 size_t RowsPerBlock(size_t row_bytes) {
   return std::max<size_t>(1, kStoredBlockBytes / std::max<size_t>(1, row_bytes));
 }
@@ -113,9 +117,9 @@ Status WriteDatabase(const fs::path& folder, const Arrays& arrays) {
   }));
   rocksdb::Options options = PinnedOptions();
   options.create_if_missing = true;
-  rocksdb::DB* opened = nullptr;
+  OpenedDb opened{};
   FIRTH_RETURN_IF_ERROR(WriteResult(rocksdb::DB::Open(options, folder, &opened)));
-  const std::unique_ptr<rocksdb::DB> db(opened);
+  const std::unique_ptr<rocksdb::DB> db(std::exchange(opened, nullptr));
   rocksdb::IngestExternalFileOptions ingest;
   ingest.move_files = true;
   ingest.write_global_seqno = false;
@@ -128,10 +132,10 @@ Status WriteDatabase(const fs::path& folder, const Arrays& arrays) {
 StatusOr<Database> Database::Open(const fs::path& folder) {
   Database database;
   database.folder_ = folder;
-  rocksdb::DB* opened = nullptr;
+  OpenedDb opened{};
   const rocksdb::Status status = rocksdb::DB::OpenForReadOnly(PinnedOptions(), folder, &opened);
   if (!status.ok()) return database.Damaged(status.ToString());
-  database.db_.reset(opened);
+  database.db_ = std::unique_ptr<rocksdb::DB>(std::exchange(opened, nullptr));
   return database;
 }
 

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <absl/cleanup/cleanup.h>
-#include <csv.h>
-
 #include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
 
@@ -32,16 +29,25 @@ char ChooseSeparator(std::string_view sample) {
   return ' ';
 }
 
-struct PartialRow {
+// The cells of one line of RFC 4180, or nothing if a quote is left open. A quote counts only at the
+// start of a cell. (Debian and conda-forge have no CSV library in common.)
+std::optional<std::vector<std::string>> SplitCells(std::string_view line, char separator) {
   std::vector<std::string> cells;
-  bool complete = false;
-};
-
-void AddCell(void* text, size_t size, void* row) {
-  static_cast<PartialRow*>(row)->cells.emplace_back(Trim({static_cast<char*>(text), size}));
+  for (size_t at = 0; at <= line.size(); ++at) {
+    while (separator != ' ' && line.substr(at).starts_with(' ')) ++at;
+    std::string cell;
+    for (bool again = false; line.substr(at).starts_with('"'); again = true) {
+      const size_t close = line.find('"', at + 1);
+      if (close == line.npos) return std::nullopt;
+      cell.append(again ? 1 : 0, '"').append(line.substr(at + 1, close - at - 1));
+      at = close + 1;
+    }
+    const size_t end = std::min(line.find(separator, at), line.size());
+    cells.emplace_back(Trim(cell.append(line.substr(at, end - at))));
+    at = end;
+  }
+  return cells;
 }
-
-void EndRow(int /*terminator*/, void* row) { static_cast<PartialRow*>(row)->complete = true; }
 
 }  // namespace
 
@@ -63,10 +69,6 @@ Status ReadTable(Input& input, absl::FunctionRef<Status(const TableRow&)> visit)
   FIRTH_ASSIGN_OR_RETURN(const std::string_view sample, input.Peek(1 << 16));
   const char separator = ChooseSeparator(sample);
   TableRow row;
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL);
-  const absl::Cleanup release = [&] { csv_free(&parser); };
-  csv_set_delim(&parser, separator);
   for (;;) {
     FIRTH_ASSIGN_OR_RETURN(const auto line, input.ReadLine(kMaxTableLineBytes));
     if (!line) return OkStatus();
@@ -75,14 +77,12 @@ Status ReadTable(Input& input, absl::FunctionRef<Status(const TableRow&)> visit)
     if (!IsValidUtf8(*line) || line->find('\0') != line->npos) {
       return Invalid("{}: this is not UTF-8 text: save the file as UTF-8", row.place);
     }
-    PartialRow parsed;
-    csv_parse(&parser, line->data(), line->size(), AddCell, EndRow, &parsed);
-    csv_parse(&parser, "\n", 1, AddCell, EndRow, &parsed);
-    if (!parsed.complete) {
+    auto cells = SplitCells(*line, separator);
+    if (!cells) {
       return Invalid("{}: a quote is not closed: write a cell that is a quote as \"\"\"\"",
                      row.place);
     }
-    row.cells = std::move(parsed.cells);
+    row.cells = *std::move(cells);
     if (separator == ' ') std::erase(row.cells, "");
     const size_t all_cells = row.cells.size();
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();

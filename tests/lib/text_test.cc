@@ -96,7 +96,12 @@ TEST(Json, MeansWhatProtobufsOwnPrinterWrites) {
   record.mutable_created()->set_seconds(1'800'000'000);
   for (const double loss : {0.1, -1e-300, 3e21, HUGE_VAL}) record.add_epoch_losses(loss);
   google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = options.preserve_proto_field_names = true;
+  options.preserve_proto_field_names = true;
+#if GOOGLE_PROTOBUF_VERSION < 5026000
+  options.always_print_primitive_fields = true;
+#else
+  options.always_print_fields_with_no_presence = true;
+#endif
   std::string expected;
   ASSERT_TRUE(google::protobuf::util::MessageToJsonString(message, &expected, options).ok());
   std::array<google::protobuf::Struct, 2> parsed;
