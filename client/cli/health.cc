@@ -26,8 +26,7 @@ Status HealthCommand(CLI::App& app, Parse parse) {
                    [&](grpc::Status status) { done.set_value(std::move(status)); });
     const grpc::Status status = done.get_future().get();
     if (!status.ok())
-      return Error(StatusCode::kUnavailable, "no answer from {}: {}", session.server,
-                   status.error_message());
+      return session.Explained(Error(StatusCode::kUnavailable, "{}", status.error_message()));
     if (reply.status() != reply.SERVING)
       return Error(StatusCode::kUnavailable, "{} is not serving", session.server);
     fmt::print("{}\n", session.json ? R"({"status":"SERVING"})" : "SERVING");

@@ -47,7 +47,8 @@ Status PlotCommand(CLI::App& app, Parse parse) {
   return parse([&] {
     if (session.json) return Invalid("a plot is SVG: for JSON, use 'firth project'");
     FIRTH_RETURN_IF_ERROR(words.Fill(request));
-    FIRTH_RETURN_IF_ERROR(words.Fill(clustering));
+    if (request.has_words()) *clustering.mutable_words() = request.words();
+    clustering.set_most_frequent(request.most_frequent());
     FIRTH_ASSIGN_OR_RETURN(const auto map, session.Call(&Stub::Project, request));
     clustering.set_space(Pinned(map.space()));
     clustering.set_metric(request.metric());

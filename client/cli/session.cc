@@ -57,6 +57,14 @@ StatusOr<Client> Session::Connect() {
   return client_.emplace(host_->InProcessChannel(), ClientOptions{.timeout = std::nullopt});
 }
 
+StatusOr<v1::ListWordsResponse> Session::Words(const std::string& space, size_t limit,
+                                               const std::string& prefix) {
+  FIRTH_ASSIGN_OR_RETURN(const Client client, Connect());
+  StatusOr<v1::ListWordsResponse> page = client.Words(space, limit, prefix);
+  if (!page.ok()) return Explained(page.status());
+  return page;
+}
+
 Status Session::Explained(const Status& status) const {
   const bool unreached = absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status);
   return unreached && !server.empty() ? At("no answer from " + server, status) : status;

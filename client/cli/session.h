@@ -43,6 +43,13 @@ class Session {
     return OkStatus();
   }
 
+  // As Client::Words.
+  StatusOr<v1::ListWordsResponse> Words(const std::string& space, size_t limit,
+                                        const std::string& prefix = "");
+
+  // Names the server, if `status` says that it was not reached.
+  Status Explained(const Status& status) const;
+
   // Says so if a word was not found as typed.
   static void Mention(const v1::Match& match);
   static void Mention(const v1::Coverage& coverage);
@@ -54,8 +61,6 @@ class Session {
   std::string server;
 
  private:
-  Status Explained(const Status& status) const;
-
   StoreFlag store_;
   double timeout_seconds_ = 600;
   bool tls_ = false;
@@ -90,7 +95,6 @@ class WordsFlags {
     FIRTH_RETURN_IF_ERROR(AddLines(file_, *list_.mutable_words()));
     if (list_.words_size() > 0 || !file_.empty()) *request.mutable_words() = list_;
     request.set_most_frequent(most_frequent_);
-    file_.clear();
     return OkStatus();
   }
 

@@ -11,10 +11,10 @@ Status SynonymsCommand(CLI::App& app, Parse parse) {
       ->required(false);
   std::string file;
   app.add_option("--words-file", file, "More of them, one to a line")->type_name("FILE");
-  v1::ListWordsRequest frequent;
-  frequent.set_page_size(10'000);
-  AddField(app, frequent, "page_size",
-           "Without words, how many of the most frequent get rules [10000]", "--rules");
+  size_t frequent = 10'000;
+  app.add_option("--rules", frequent,
+                 "Without words, how many of the most frequent get rules [10000]")
+      ->check(CLI::Range(size_t{1}, kMaxWords).description(""));
   AddField(app, request, "k", "At most how many synonyms for each [5]", "-k");
   FilterFlags filter(app, *request.mutable_filter());
   app.get_option("--min-score")->description("Only cosines from this up [0.7]");
@@ -25,8 +25,7 @@ Status SynonymsCommand(CLI::App& app, Parse parse) {
     Texts words = request.words();
     FIRTH_RETURN_IF_ERROR(AddLines(file, words));
     if (words.empty() && file.empty()) {
-      frequent.set_space(request.space());
-      FIRTH_ASSIGN_OR_RETURN(const auto page, session.Call(&Stub::ListWords, frequent));
+      FIRTH_ASSIGN_OR_RETURN(const auto page, session.Words(request.space(), frequent));
       for (const v1::WordEntry& entry : page.words()) *words.Add() = entry.word();
       request.set_space(Pinned(page.space()));
     }

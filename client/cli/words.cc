@@ -14,8 +14,8 @@ Status WordsCommand(CLI::App& app, Parse parse) {
       ->type_name("N");
   Session session(app);
   return parse([&] {
-    FIRTH_ASSIGN_OR_RETURN(const Client client, session.Connect());
-    FIRTH_ASSIGN_OR_RETURN(const auto page, client.Words(request.space(), limit, request.prefix()));
+    FIRTH_ASSIGN_OR_RETURN(const auto page,
+                           session.Words(request.space(), limit, request.prefix()));
     if (session.json) {
       Session::PrintJson(page);
       return OkStatus();

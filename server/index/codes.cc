@@ -60,8 +60,7 @@ Codes::Codes(const Scorer& scorer, std::span<const WordId> order, size_t threads
       if (slot + 2 < end) scorer.Prefetch(order.empty() ? slot + 2 : order[slot + 2]);
       const WordId row = order.empty() ? slot : order[slot];
       const double length = scorer.length(row);
-      // A row too long or too short to scale in float gets no bound, and so is always scored.
-      const bool scalable = length > 1e-30 && length < 1e30;
+      const bool scalable = scorer.scalable(row);
       const simd::EncodedRow encoded = simd::EncodeRow(
           quantizer, scorer.vectors().dense()->data(row), scalable ? 1 / length : 0,
           slot % simd::kBlockRows, &codes_[slot / simd::kBlockRows * simd::BlockBytes(dimension_)]);

@@ -32,6 +32,10 @@ class Scorer {
   size_t dimension() const { return vectors_->dimension(); }
   double length(WordId row) const { return lengths_[row]; }
 
+  // Whether the row can be scaled to length 1 in float. One that cannot gets no bound from an
+  // index, and so is always scored.
+  bool scalable(WordId row) const { return lengths_[row] > 1e-30 && lengths_[row] < 1e30; }
+
   // The cosine with a zero vector is 0.
   double Score(const Probe& probe, WordId row, v1::Metric metric) const;
   static double Score(const Probe& a, const Probe& b, v1::Metric metric);

@@ -42,9 +42,8 @@ class CosineTable {
     }
     std::vector<float> inverse(rows_);
     for (size_t row = 0; row < rows_; ++row) {
-      // A row too long or too short for float gets no bound, and so is always scored.
       const double length = scorer_.length(row);
-      inverse[row] = length == 0 ? 0 : length > 1e-30 && length < 1e30 ? 1 / length : NAN;
+      inverse[row] = length == 0 ? 0 : scorer_.scalable(row) ? 1 / length : NAN;
     }
     for (size_t i = 0; i < size(); ++i)
       std::ranges::transform(cosines_[i], inverse, cosines_.data(i), std::multiplies());
