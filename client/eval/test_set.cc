@@ -51,10 +51,16 @@ bool IsWordHeader(const TableRow& row) {
       "prompt", "question", "source",     "target", "term", "w",      "word",     "wrong"};
   const auto named = [](const std::string& cell) {
     const std::string name = Normalize(cell);
-    return kNames.contains(name.substr(0, name.find_first_of(" _0123456789")));
+    return kNames.contains(name.substr(0, name.find_first_of(" _0123456789", 1)));
   };
   return std::ranges::all_of(row.cells, named) &&
          std::ranges::any_of(row.cells, [](const std::string& cell) { return cell.size() > 1; });
+}
+
+// A header has a name where the rating would be. "7.3x" or nothing there is a faulty question.
+bool NamesColumn(const TableRow& row, size_t column) {
+  return column < row.cells.size() && row.cells[column].find_first_of("0123456789.,+-") != 0 &&
+         !row.cells[column].empty();
 }
 
 // Which columns hold what.
@@ -158,9 +164,7 @@ StatusOr<TestSet> ReadTestSet(const fs::path& path) {
     return Invalid("{}: expected analogies, rated pairs, synonym choices or words with categories",
                    rows[0].place);
   }
-  // A header has a name where the rating would be.
-  if (layout->rating && !has_header && rows.size() > 1 &&
-      !IsNumeric(rows.first(1), *layout->rating))
+  if (layout->rating && !has_header && rows.size() > 1 && NamesColumn(rows[0], *layout->rating))
     rows = rows.subspan(1);
 
   TestSet set{EscapeInvalidUtf8(path.filename().string()), layout->kind};

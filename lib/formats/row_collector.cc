@@ -41,7 +41,8 @@ Status CheckShape(uint64_t rows, uint64_t dimension) {
 
 Status RowCollector::Commit(std::string_view word, uint64_t count) {
   if (word.empty()) return Invalid("a row has no word");
-  if (word.size() > kMaxWordBytes) {
+  // The limit is on the word as it will be stored, where a bad byte takes four.
+  if (4 * word.size() > kMaxWordBytes && EscapeInvalidUtf8(word).size() > kMaxWordBytes) {
     return Invalid("the word {} is longer than the limit of {} bytes", Quoted(word), kMaxWordBytes);
   }
   if (std::ranges::any_of(word, [](char c) { return c == '\t' || c == '\n' || c == '\r'; })) {

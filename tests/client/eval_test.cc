@@ -42,6 +42,8 @@ TEST_F(TestSets, ABadRowNamesItsLine) {
               HasSubstr("set:3: expected 4 cells"));
   EXPECT_THAT(ErrorOf(ReadTestSet(Write("set", "a b 1\nc d high\ne f 2\ng h 2\n"))),
               HasSubstr("set:2: expected a number"));
+  EXPECT_THAT(ErrorOf(ReadTestSet(Write("set", "a b 1.5x\nc d 3\ne f 2\ng h 2\n"))),
+              HasSubstr("set:1: expected a number"));
   EXPECT_THAT(ErrorOf(ReadTestSet(Write("set", "owl\nfox\n"))), HasSubstr("expected analogies"));
 }
 

@@ -87,6 +87,7 @@ TEST_F(Formats, BadFilesAreRefusedWithThePlace) {
       {"1000000000000 300\nowl 1\n", "vectors.bin:1: the header promises 1000000000000 rows"},
       {"999999999 2\nowl 1 0\n", "the file holds 1"},
       {"1 999999999\nowl 1 0\n", "the dimension is 999999999"},
+      {std::string(300, '\377') + " 1 0\n", "longer than the limit"},
       {"0 2\n", "holds no vectors"},
       {"", "is empty"}};
   for (const auto& [bytes, error] : cases) EXPECT_THAT(ErrorOf(Import(bytes)), HasSubstr(error));
