@@ -17,6 +17,7 @@ from measure import Step, parser_for, print_table, run, serving
 SHARED = "--min-count 2 --text-field title,text --threads 1"
 SPACES = {
     "words": "--model skipgram --window 15 --epochs 20 --sample 1e-3",
+    "default": "",
     "documents": "--model lsa --dim 100",
 }
 DEPTH = 2000
@@ -28,7 +29,7 @@ def average_precision(ranking: list[tuple[str, float]], relevant: set[str]) -> f
 
 
 def score_collection(folder: Path, address: str) -> list[float]:
-    words, documents = (firth.KeyedVectors(address, name) for name in SPACES)
+    words, default, documents = (firth.KeyedVectors(address, name) for name in SPACES)
     relevant = defaultdict(set)
     for query, _, document, grade in map(
         str.split, (folder / "qrels.txt").read_text().splitlines()
@@ -43,6 +44,7 @@ def score_collection(folder: Path, address: str) -> list[float]:
             rankings = [
                 search(database, text, [], DEPTH),
                 search(database, text, words.expand_query(text), DEPTH),
+                search(database, text, default.expand_query(text), DEPTH),
                 documents.search_documents(text, DEPTH),
             ]
             precisions.append([average_precision(found, relevant[query]) for found in rankings])
@@ -76,8 +78,10 @@ def main() -> None:
     table.append(
         ["mean gain", "", *(f"{mean(column):+.1%}" for column in zip(*gains, strict=True))]
     )
-    print_table(["Collection", "BM25", "BM25 with expansion", "LSA"], table)
-    print("Target: +10% on average, and no collection worse.")
+    print_table(
+        ["Collection", "BM25", "With skip-gram expansion", "With the default's", "LSA"], table
+    )
+    print("Target: +10% on average, and no collection worse; the default no worse than skip-gram.")
 
 
 if __name__ == "__main__":

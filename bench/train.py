@@ -24,9 +24,14 @@ class Case:
     # The peers to run, each with the speed-up that firth aims for.
     targets: dict[str, float]
     hierarchical: bool = False
+    subwords: bool = False
 
 
 CASES = {
+    # firth with no options, against the time of gensim's smallest usual skip-gram.
+    "default": Case("blend", 100, 5, {"gensim": 1}),
+    "subwords-100": Case("skipgram", 100, 5, {"fasttext": 15}, subwords=True),
+    "subwords-300": Case("skipgram", 300, 5, {"fasttext": 15}, subwords=True),
     "skipgram-100": Case("skipgram", 100, 5, {"pword2vec": 3, "gensim": 18}),
     "skipgram-300": Case("skipgram", 300, 5, {"pword2vec": 3, "gensim": 18}),
     "cbow-100": Case("cbow", 100, 5, {"gensim": 5}),
@@ -52,7 +57,10 @@ def firth_steps(job: Job) -> list[Step]:
     case = job.case
     command = [job.args.firth, "train", job.args.corpus, "--store", job.scratch / "store"]
     command += ["--name", "bench", "--tokenizer", "whitespace", "--model", case.model]
-    command += ["--dim", case.dim, "--min-count", 5, "--threads", job.args.threads]
+    command += ["--threads", job.args.threads]
+    if case.model == "blend":
+        return [Step(command)]
+    command += ["--dim", case.dim, "--min-count", 5, *["--subwords"] * case.subwords]
     if case.model == "glove":
         # Its default; it reaches Stanford's quality in more, cheaper passes.
         command += ["--epochs", 25, "--window", 10, "--x-max", 10]
@@ -65,9 +73,17 @@ def firth_steps(job: Job) -> list[Step]:
 def gensim_steps(job: Job) -> list[Step]:
     case = job.case
     command: list[object] = [sys.executable, Path(__file__).with_name("gensim_train.py")]
-    command += [job.args.corpus, job.vectors, "--model", case.model, "--dim", case.dim]
+    model = "skipgram" if case.model == "blend" else case.model
+    command += [job.args.corpus, job.vectors, "--model", model, "--dim", case.dim]
     command += ["--epochs", case.epochs, "--threads", job.args.threads]
     return [Step(command + ["--hierarchical"] * case.hierarchical)]
+
+
+def fasttext_steps(job: Job) -> list[Step]:
+    output = job.scratch / "model"
+    command = ["fasttext", job.case.model, "-input", job.args.corpus, "-output", output]
+    command += ["-dim", job.case.dim, "-epoch", job.case.epochs, "-thread", job.args.threads]
+    return [Step(command), Step(["mv", output.with_suffix(".vec"), job.vectors])]
 
 
 def pword2vec_steps(job: Job) -> list[Step]:
@@ -95,6 +111,7 @@ def stanford_steps(job: Job) -> list[Step]:
 
 TRAINERS: dict[str, Callable[[Job], list[Step]]] = {
     "firth": firth_steps,
+    "fasttext": fasttext_steps,
     "gensim": gensim_steps,
     "pword2vec": pword2vec_steps,
     "stanford": stanford_steps,
@@ -121,7 +138,7 @@ def measure(name: str, trainer: str, args: argparse.Namespace) -> Record:
             export = [args.firth, "export", "bench", job.vectors, "--format", "word2vec-binary"]
             run([Step([*export, "--store", job.scratch / "store"])])
         vectors = KeyedVectors.load_word2vec_format(
-            job.vectors, binary=trainer != "stanford", unicode_errors="replace"
+            job.vectors, binary=trainer not in ("fasttext", "stanford"), unicode_errors="replace"
         )
     return {"case": name, "trainer": trainer, **vars(cost), **score(vectors, args.eval)}
 

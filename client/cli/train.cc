@@ -38,22 +38,30 @@ void AddModelFlags(CLI::App& app, v1::TrainingOptions& options) {
     AddField(app, options, field, help)->group(group);
   };
   add("tokenizer", "Unicode words in lower case, or prepared text as it is [unicode]");
-  add("min_count", "Leave out rarer words [5]");
+  add("min_count", "Leave out rarer words [5; for a blend, by the size of the corpus]");
   add("max_words", "Keep only the N most frequent words");
   add("phrases", "Passes that join phrases: 1 makes new_york, and 2 new_york_times [0]");
   add("phrase_threshold", "A higher one makes fewer phrases [100]");
   group = "Model (docs/models.md has each one's defaults)";
-  add("model", "[skipgram]");
+  add("model", "[blend]");
   add("dim", "The length of each vector");
   add("window", "Words of context on each side");
   add("epochs", "Passes over the corpus");
   add("learning_rate", "The first step size");
   add("seed", "With one thread, a seed always gives the same vectors");
   add("metric", "What queries use unless they name another");
-  group = "Skip-gram and CBOW";
-  add("objective", "[negative]");
+  group = "Blend, skip-gram and CBOW";
+  add("objective", "For skip-gram and CBOW [negative]");
   add("negative", "Negative samples for each window");
   add("sample", "Thin out words above this share of the corpus; 0 keeps all");
+  add("position_weights", "CBOW learns how much each place in the window counts");
+  AddField(app, options, "subwords",
+           "Learn character n-grams too, so that unknown words get vectors [only in a blend]",
+           "--subwords,!--no-subwords")
+      ->group(group);
+  add("min_ngram", "The fewest characters in an n-gram [3]");
+  add("max_ngram", "The most characters in an n-gram [6]");
+  add("buckets", "How many vectors the n-grams share [about two for each word]");
   group = "Count models and GloVe";
   add("matrix", "What the columns are");
   add("window_shape", "How distance weighs a count");
@@ -78,7 +86,8 @@ struct TrainFlags {
     CLI::Option* counts =
         app.add_option("--counts", table, "A TSV or CSV table of counts, in place of a corpus")
             ->excludes(corpus);
-    app.add_option("--from", from, "Train this skip-gram or CBOW space further, with its options")
+    app.add_option("--from", from,
+                   "Train this blend, skip-gram or CBOW space further, with its options")
         ->type_name("SPACE")
         ->excludes(counts);
     AddThreadsFlag(app, threads);
@@ -116,8 +125,8 @@ struct TrainFlags {
     FIRTH_ASSIGN_OR_RETURN(
         v1::TrainingOptions options,
         base ? ContinuedOptions(base->space.record.options(), given) : CompleteOptions(given));
-    const bool idle_memory = megabytes && options.has_objective() && options.phrases() == 0;
-    if (idle_memory || ((checkpoint_seconds || no_checkpoint) && !options.has_epochs())) {
+    const bool idle_memory = megabytes && IsPredictive(options) && options.phrases() == 0;
+    if (idle_memory || ((checkpoint_seconds || no_checkpoint) && options.has_matrix())) {
       return Invalid("{} means nothing with --model {}", idle_memory ? "--memory" : "a checkpoint",
                      NameOf(options.model()));
     }
@@ -141,7 +150,7 @@ struct TrainFlags {
 
 Status TrainCommand(CLI::App& app, Parse parse) {
   Introduce(app, "train", "Train a space on text, and publish it as a new version",
-            "firth train news.txt.gz more/ --name news --model skipgram --dim 300");
+            "firth train news.txt.gz more/ --name news");
   TrainFlags flags(app);
   return parse([&]() -> Status {
     std::optional<Base> base;

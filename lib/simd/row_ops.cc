@@ -223,50 +223,76 @@ float TakeStep(const LogisticStep& step) {
   return loss;
 }
 
+template <bool kWeighted>
 struct AverageStrip {
   template <size_t kVectors>
-  static HWY_INLINE void Run(size_t at, ConstRows rows, Rows means) {
+  static HWY_INLINE void Run(size_t at, ConstRows rows, ConstRows weights, Rows means) {
     const Floats d;
-    const Vector share = hn::Set(d, 1.0F / static_cast<float>(rows.size()));
     Vector sums[kVectors];
 #pragma GCC unroll 16
-    for (size_t v = 0; v < kVectors; ++v)
-      sums[v] = hn::Mul(share, hn::Load(d, rows[0] + at + v * kLanes));
-    for (const float* row : rows.subspan(1)) {
+    for (size_t v = 0; v < kVectors; ++v) sums[v] = hn::Zero(d);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const float* row = rows[i] + at;
+      const float* weight = kWeighted ? weights[i] + at : nullptr;
 #pragma GCC unroll 16
-      for (size_t v = 0; v < kVectors; ++v)
-        sums[v] = hn::MulAdd(share, hn::Load(d, row + at + v * kLanes), sums[v]);
+      for (size_t v = 0; v < kVectors; ++v) {
+        const Vector value = hn::Load(d, row + v * kLanes);
+        sums[v] = kWeighted ? hn::MulAdd(value, hn::Load(d, weight + v * kLanes), sums[v])
+                            : hn::Add(value, sums[v]);
+      }
     }
+    const Vector share = hn::Set(d, 1.0F / static_cast<float>(rows.size()));
     for (float* mean : means) {
 #pragma GCC unroll 16
-      for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], d, mean + at + v * kLanes);
+      for (size_t v = 0; v < kVectors; ++v)
+        hn::Store(hn::Mul(share, sums[v]), d, mean + at + v * kLanes);
     }
   }
 };
 
 void AverageRows(ConstRows rows, size_t dim, Rows means) {
-  ForEachStrip<AverageStrip>(dim, rows, means);
+  ForEachStrip<AverageStrip<false>>(dim, rows, rows, means);
 }
 
+void AverageProducts(ConstRows rows, ConstRows weights, size_t dim, Rows means) {
+  ForEachStrip<AverageStrip<true>>(dim, rows, weights, means);
+}
+
+template <bool kWeighted>
 struct DifferenceStrip {
   template <size_t kVectors>
-  static HWY_INLINE void Run(size_t at, const float* after, const float* before, Rows rows) {
+  static HWY_INLINE void Run(size_t at, const float* after, const float* before, float scale,
+                             ConstRows weights, Rows rows) {
     const Floats d;
     Vector change[kVectors];
 #pragma GCC unroll 16
-    for (size_t v = 0; v < kVectors; ++v)
+    for (size_t v = 0; v < kVectors; ++v) {
       change[v] =
           hn::Sub(hn::Load(d, after + at + v * kLanes), hn::Load(d, before + at + v * kLanes));
-    for (float* row : rows) {
+      if constexpr (kWeighted) change[v] = hn::Mul(change[v], hn::Set(d, scale));
+    }
+    for (size_t i = 0; i < rows.size(); ++i) {
+      float* row = rows[i] + at;
+      const float* weight = kWeighted ? weights[i] + at : nullptr;
 #pragma GCC unroll 16
-      for (size_t v = 0; v < kVectors; ++v)
-        hn::Store(hn::Add(hn::Load(d, row + at + v * kLanes), change[v]), d, row + at + v * kLanes);
+      for (size_t v = 0; v < kVectors; ++v) {
+        const Vector value = hn::Load(d, row + v * kLanes);
+        hn::Store(kWeighted ? hn::MulAdd(change[v], hn::Load(d, weight + v * kLanes), value)
+                            : hn::Add(change[v], value),
+                  d, row + v * kLanes);
+      }
     }
   }
 };
 
 void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {
-  ForEachStrip<DifferenceStrip>(dim, after, before, rows);
+  constexpr float kWhole = 1;
+  ForEachStrip<DifferenceStrip<false>>(dim, after, before, kWhole, rows, rows);
+}
+
+void AddWeightedDifference(const float* after, const float* before, size_t dim, float scale,
+                           ConstRows weights, Rows rows) {
+  ForEachStrip<DifferenceStrip<true>>(dim, after, before, scale, weights, rows);
 }
 
 }  // namespace firth::simd::HWY_NAMESPACE
@@ -278,6 +304,8 @@ namespace firth::simd {
 HWY_EXPORT(DotProducts);
 HWY_EXPORT(AverageRows);
 HWY_EXPORT(AddDifference);
+HWY_EXPORT(AverageProducts);
+HWY_EXPORT(AddWeightedDifference);
 HWY_EXPORT(TakeStep);
 
 void DotProducts(ConstRows left, ConstRows right, size_t dim, float* products) {
@@ -290,6 +318,15 @@ void AverageRows(ConstRows rows, size_t dim, Rows means) {
 
 void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {
   HWY_DYNAMIC_DISPATCH(AddDifference)(after, before, dim, rows);
+}
+
+void AverageProducts(ConstRows rows, ConstRows weights, size_t dim, Rows means) {
+  HWY_DYNAMIC_DISPATCH(AverageProducts)(rows, weights, dim, means);
+}
+
+void AddWeightedDifference(const float* after, const float* before, size_t dim, float scale,
+                           ConstRows weights, Rows rows) {
+  HWY_DYNAMIC_DISPATCH(AddWeightedDifference)(after, before, dim, scale, weights, rows);
 }
 
 float TakeStep(const LogisticStep& step) { return HWY_DYNAMIC_DISPATCH(TakeStep)(step); }

@@ -19,6 +19,13 @@ void AverageRows(ConstRows rows, size_t dim, Rows means);
 // Adds after - before to each of `rows`.
 void AddDifference(const float* after, const float* before, size_t dim, Rows rows);
 
+// As AverageRows, with each row first multiplied, component by component, by its row of `weights`.
+void AverageProducts(ConstRows rows, ConstRows weights, size_t dim, Rows means);
+
+// rows[i] += scale * weights[i] * (after - before), component by component.
+void AddWeightedDifference(const float* after, const float* before, size_t dim, float scale,
+                           ConstRows weights, Rows rows);
+
 // One step of gradient descent on the sum, over every input i and output j, of
 //   -log sigmoid(signs[j] * inputs[i] . outputs[j]).
 // That is negative sampling (Mikolov et al. 2013, eq. 4) with the negatives shared by a window's

@@ -62,9 +62,14 @@ struct Space {
   Vectors vectors;
   Lexicon contexts;  // The name of each column, where columns have names.
   Phrases phrases;
-  Matrix subwords;  // A row for each bucket of record.subwords().
+  Matrix subwords;                     // A row for each bucket of record.subwords().
+  std::vector<uint32_t> known_ngrams;  // If firth trained the subwords.
   Documents documents;
-  Matrix outputs;  // Each word's vector as a target, which only further training needs.
+
+  // Only further training needs the rest.
+  Matrix outputs;    // Each word's vector as a target.
+  Matrix positions;  // CBOW's weights for each place in the window, left to right, if it has them.
+  std::vector<Space> members;  // The networks of a blend. They go by its vocabulary.
 };
 
 }  // namespace firth

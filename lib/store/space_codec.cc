@@ -60,6 +60,36 @@ Status ReadVectors(const Database& database, const std::string& name, bool is_sp
   return OkStatus();
 }
 
+std::string MemberPrefix(size_t index) { return fmt::format("member{}.", index); }
+
+// The arrays that a whole space and a member of one both have.
+void AddLearned(const std::string& prefix, const Space& space, Arrays& arrays) {
+  AddVectors(prefix + "vectors", space.vectors, arrays);
+  arrays[prefix + "outputs"] = ViewOf(space.outputs);
+  if (space.record.has_subwords()) arrays[prefix + "subwords"] = ViewOf(space.subwords);
+  if (space.record.options().position_weights())
+    arrays[prefix + "positions"] = ViewOf(space.positions);
+}
+
+Status ReadLearned(const Database& database, const std::string& prefix, Parts parts, Space& space) {
+  const v1::SpaceRecord& record = space.record;
+  FIRTH_RETURN_IF_ERROR(ReadVectors(database, prefix + "vectors", record.sparse(),
+                                    record.dimension(), space.vectors));
+  if (record.has_subwords())
+    FIRTH_RETURN_IF_ERROR(database.Read(prefix + "subwords", space.subwords));
+  if (parts != Parts::kAll) return OkStatus();
+  if (record.options().position_weights())
+    FIRTH_RETURN_IF_ERROR(database.Read(prefix + "positions", space.positions));
+  return database.Read(prefix + "outputs", space.outputs);
+}
+
+Status ParseRecord(const Database& database, const std::string& name, v1::SpaceRecord& record) {
+  std::string serialized;
+  FIRTH_RETURN_IF_ERROR(database.Read(name, serialized));
+  return record.ParseFromString(serialized) ? OkStatus()
+                                            : database.Damaged("its record does not parse");
+}
+
 }  // namespace
 
 Status WriteSpace(const fs::path& folder, const Space& space) {
@@ -74,10 +104,15 @@ Status WriteSpace(const fs::path& folder, const Space& space) {
   Arrays arrays = {{"record", ViewOf(serialized)}, {"counts", ViewOf(space.vocabulary.counts)}};
   AddLexicon("words", space.vocabulary.words, arrays);
   AddLexicon("contexts", space.contexts, arrays);
-  AddVectors("vectors", space.vectors, arrays);
   AddLexicon("phrases", space.phrases.rules, arrays);
-  arrays["outputs"] = ViewOf(space.outputs);
-  if (record.has_subwords()) arrays["subwords"] = ViewOf(space.subwords);
+  AddLearned("", space, arrays);
+  if (record.options().subwords()) arrays["known_ngrams"] = ViewOf(space.known_ngrams);
+  std::vector<std::string> member_records(space.members.size());
+  for (size_t i = 0; i < space.members.size(); ++i) {
+    member_records[i] = space.members[i].record.SerializeAsString();
+    arrays[MemberPrefix(i) + "record"] = ViewOf(member_records[i]);
+    AddLearned(MemberPrefix(i), space.members[i], arrays);
+  }
   if (record.searchable_documents() > 0) {
     AddLexicon("document_ids", space.documents.ids, arrays);
     AddVectors("documents", space.documents.vectors, arrays);
@@ -87,10 +122,8 @@ Status WriteSpace(const fs::path& folder, const Space& space) {
 }
 
 StatusOr<v1::SpaceRecord> ReadRecord(const Database& database) {
-  std::string serialized;
-  FIRTH_RETURN_IF_ERROR(database.Read("record", serialized));
   v1::SpaceRecord record;
-  if (!record.ParseFromString(serialized)) return database.Damaged("its record does not parse");
+  FIRTH_RETURN_IF_ERROR(ParseRecord(database, "record", record));
   if (record.format_version() > kFormatVersion) {
     return Error(StatusCode::kFailedPrecondition,
                  "this version has format {}, and this firth reads up to {}: upgrade firth",
@@ -104,16 +137,20 @@ StatusOr<Space> ReadSpace(const Database& database, Parts parts) {
   FIRTH_ASSIGN_OR_RETURN(space.record, ReadRecord(database));
   const v1::SpaceRecord& record = space.record;
   FIRTH_RETURN_IF_ERROR(RunOnThreads(2, [&](size_t part) {
-    if (part == 0) {
-      return ReadVectors(database, "vectors", record.sparse(), record.dimension(), space.vectors);
-    }
+    if (part == 0) return ReadLearned(database, "", parts, space);
     FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "words", space.vocabulary.words));
     FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "contexts", space.contexts));
     FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "phrases", space.phrases.rules));
     return database.Read("counts", space.vocabulary.counts);
   }));
-  if (parts == Parts::kAll) FIRTH_RETURN_IF_ERROR(database.Read("outputs", space.outputs));
-  if (record.has_subwords()) FIRTH_RETURN_IF_ERROR(database.Read("subwords", space.subwords));
+  if (record.options().subwords())
+    FIRTH_RETURN_IF_ERROR(database.Read("known_ngrams", space.known_ngrams));
+  if (parts == Parts::kAll && record.options().model() == v1::MODEL_BLEND) space.members.resize(2);
+  for (size_t i = 0; i < space.members.size(); ++i) {
+    Space& member = space.members[i];
+    FIRTH_RETURN_IF_ERROR(ParseRecord(database, MemberPrefix(i) + "record", member.record));
+    FIRTH_RETURN_IF_ERROR(ReadLearned(database, MemberPrefix(i), parts, member));
+  }
   if (record.searchable_documents() > 0) {
     Documents& documents = space.documents;
     FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "document_ids", documents.ids));

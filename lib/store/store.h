@@ -20,7 +20,7 @@ struct SpaceRef {
   uint32_t version = 0;
 };
 
-// Queries do without a space's output vectors.
+// Queries do without what only further training needs.
 enum class Parts : uint8_t { kForQueries, kAll };
 
 struct History {

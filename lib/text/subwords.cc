@@ -1,12 +1,17 @@
 #include "lib/text/subwords.h"
 
+#include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
+
 #include "lib/text/utf8.h"
 
 namespace firth {
+namespace {
 
-std::vector<uint32_t> SubwordBuckets(std::string_view word, const v1::Subwords& subwords) {
-  std::vector<uint32_t> buckets;
-  if (word == "</s>" || subwords.buckets() == 0) return buckets;
+std::vector<uint32_t> NgramHashes(std::string_view word, const v1::Subwords& subwords) {
+  std::vector<uint32_t> hashes;
+  if (word == "</s>" || subwords.buckets() == 0) return hashes;
   const std::string marked = '<' + std::string(word) + '>';
   for (size_t start = 0; start < marked.size(); ++start) {
     if (IsContinuationByte(marked[start])) continue;
@@ -19,11 +24,32 @@ std::vector<uint32_t> SubwordBuckets(std::string_view word, const v1::Subwords& 
         ++end;
       } while (end < marked.size() && IsContinuationByte(marked[end]));
       const bool bare_mark = length == 1 && (start == 0 || end == marked.size());
-      if (length >= subwords.min_length() && !bare_mark)
-        buckets.push_back(hash % subwords.buckets());
+      if (length >= subwords.min_length() && !bare_mark) hashes.push_back(hash);
     }
   }
+  return hashes;
+}
+
+}  // namespace
+
+std::vector<uint32_t> SubwordBuckets(std::string_view word, const v1::Subwords& subwords,
+                                     const std::vector<uint32_t>* known) {
+  std::vector<uint32_t> buckets;
+  for (const uint32_t hash : NgramHashes(word, subwords)) {
+    if (known == nullptr || std::ranges::binary_search(*known, hash))
+      buckets.push_back(hash % subwords.buckets());
+  }
   return buckets;
+}
+
+std::vector<uint32_t> KnownNgrams(const Lexicon& words, const v1::Subwords& subwords) {
+  absl::flat_hash_set<uint32_t> distinct;
+  for (WordId id = 0; id < words.size(); ++id) {
+    for (const uint32_t hash : NgramHashes(words[id], subwords)) distinct.insert(hash);
+  }
+  std::vector<uint32_t> known(distinct.begin(), distinct.end());
+  std::ranges::sort(known);
+  return known;
 }
 
 }  // namespace firth

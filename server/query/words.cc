@@ -50,7 +50,9 @@ std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view tex
 std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word) {
   const Space& space = *snapshot.space;
   if (!space.record.has_subwords() || word.size() > kMaxWordBytes) return std::nullopt;
-  const std::vector<uint32_t> buckets = SubwordBuckets(word, space.record.subwords());
+  const std::vector<uint32_t> buckets =
+      SubwordBuckets(word, space.record.subwords(),
+                     space.record.options().subwords() ? &space.known_ngrams : nullptr);
   std::vector<float> mean(space.subwords.columns());
   for (const uint32_t bucket : buckets)
     simd::AddScaled(1.0F / buckets.size(), space.subwords[bucket], mean);
@@ -81,7 +83,11 @@ StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metr
   match.set_typed(typed);
   const std::optional<WordId> row = FindWord(call.snapshot(), typed);
   if (!row) {
-    std::optional<Term> composed = ComposeWord(call.snapshot(), typed);
+    // Its n-grams must be spelt as the corpus's were.
+    const bool normalized =
+        call.snapshot().space->record.options().tokenizer() == v1::TOKENIZER_UNICODE;
+    std::optional<Term> composed =
+        ComposeWord(call.snapshot(), normalized ? Normalize(Trim(typed)) : typed);
     if (!composed) return UnknownWord(call, typed);
     match.set_word(typed);
     match.set_kind(v1::MATCH_KIND_COMPOSED);

@@ -85,6 +85,23 @@ TEST_F(Commands, EveryPackagingOfACorpusGivesTheSameSpace) {
               HasSubstr("cut.xz: damaged or cut short"));
 }
 
+TEST_F(Commands, AMisspeltWordIsComposedFromTheNgramsThatWereSeen) {
+  Write("text", TopicText(3000, 1));
+  Output(R"(sed -i -E 's/\ba([0-9])/apple\1/g; s/\bb([0-9])/boat\1/g' text)");
+  for (const char* model : {"", "--model skipgram --subwords", "--model cbow --subwords"}) {
+    Output(fmt::format("firth train text --name s --dim 16 --epochs 3 --sample 0 {}", model));
+    EXPECT_EQ(
+        Output("for w in Applle boatt; do firth neighbors s $w -k 5 | cut -c1-4 | uniq; done"),
+        "appl\nboat\n")
+        << model;
+    EXPECT_THAT(Output("firth similarity s applle apple1 --json"),
+                HasSubstr("MATCH_KIND_COMPOSED"));
+    EXPECT_THAT(Failure("firth neighbors s яблоко"), HasSubstr("is not in"));
+  }
+  Output("firth train text --name s --dim 4 --epochs 1 --no-subwords");
+  EXPECT_THAT(Failure("firth neighbors s applle1"), HasSubstr("close spellings: apple1"));
+}
+
 TEST_F(Commands, VersionsRollBackAndPrune) {
   for (int i = 0; i < 4; ++i) ImportAnimals();
   EXPECT_EQ(Output("firth rollback s@1; firth prune s --keep 1; firth spaces | cut -f2,7"),

@@ -30,6 +30,7 @@ TEST_F(LongRuns, AnInterruptedRunResumesToTheSameVectors) {
   for (const auto& [model, signal] :
        {std::pair{"skipgram --sample 0 --epochs 4 --dim 8", SIGTERM},
         {"cbow --sample 0 --epochs 4 --checkpoint-every 0.02", SIGKILL},
+        {"blend --sample 0 --epochs 3 --dim 8", SIGTERM},
         {"glove --epochs 4000", SIGINT}}) {
     const std::string train = fmt::format("firth train text --threads 1 --model {} --name ", model);
     const Outcome stopped = Interrupt(train + "s", "epoch 2 of", signal);
@@ -77,7 +78,7 @@ class AcrossRanks : public LongRuns {
 
   const std::string train_ = fmt::format(
       "env ASAN_OPTIONS=detect_leaks=0 mpirun -n 3 --oversubscribe --mca btl self,vader --mca "
-      "oob_tcp_if_include lo {} firth train text --name s --model cbow --sample 0 --dim 16 "
+      "oob_tcp_if_include lo {} firth train text --name s --sample 0 --dim 16 "
       "--threads 1",
       geteuid() == 0 ? "--allow-run-as-root" : "");
 };
@@ -85,12 +86,14 @@ class AcrossRanks : public LongRuns {
 TEST_F(AcrossRanks, OneSpaceIsPublishedFromEveryShare) {
   EXPECT_EQ(Output(train_ + " --epochs 1"), "s@1\n");
   EXPECT_EQ(AccuracyOf("s"), 1);
+  EXPECT_EQ(Output(train_ + " --epochs 1 --model skipgram"), "s@2\n");
+  EXPECT_EQ(AccuracyOf("s"), 1);
   EXPECT_EQ(Output("firth words s"),
             Output("firth train text --name alone --model count >/dev/null; firth words alone"));
 }
 
 TEST_F(AcrossRanks, AKilledRankPublishesNothingAndTheRunResumes) {
-  const std::string train = train_ + " --epochs 12 --checkpoint-every 0.02";
+  const std::string train = train_ + " --model cbow --epochs 12 --checkpoint-every 0.02";
   Process run(folder_, "echo $$ > launcher; exec " + train);
   ASSERT_TRUE(
       Eventually([&] { return run.ErrorsSoFar().find("epoch 3 of") != std::string::npos; }));
@@ -116,7 +119,7 @@ TEST_F(Releases, TheManualAndTheCompletionsCoverTheFlags) {
   EXPECT_THAT(Output("firth manual man"),
               AllOf(HasSubstr(".SS neighbors"), HasSubstr("\\-\\-min\\-count")));
   for (const auto& [line, offers] : {std::pair{"nei", "neighbors\n"},
-                                     {"train --min", "--min-count\n"},
+                                     {"train --min", "--min-count --min-ngram\n"},
                                      {"train --model s", "skipgram svd\n"}}) {
     EXPECT_EQ(
         Output(fmt::format(

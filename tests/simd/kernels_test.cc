@@ -111,6 +111,26 @@ TEST_P(Kernels, AverageAndSpread) {
   }
 }
 
+TEST_P(Kernels, WeightedAverageAndSpread) {
+  for (const size_t dim : kDimensions) {
+    Matrix rows = RandomMatrix(5, dim, 1);
+    Matrix expected_rows = RandomMatrix(5, dim, 1);
+    Matrix weights = RandomMatrix(5, dim, 2);
+    Matrix mean = RandomMatrix(1, dim, 3);
+    Matrix expected_mean(1, dim);
+    const Matrix moved = RandomMatrix(1, dim, 4);
+    for (size_t j = 0; j < dim; ++j) {
+      for (size_t i = 0; i < 5; ++i) expected_mean[0][j] += weights[i][j] * rows[i][j] / 5;
+      for (size_t i = 0; i < 5; ++i)
+        expected_rows[i][j] += 0.3F * weights[i][j] * (moved[0][j] - expected_mean[0][j]);
+    }
+    AverageProducts(RowsOf(rows), RowsOf(weights), dim, RowsOf(mean));
+    AddWeightedDifference(moved.data(), mean.data(), dim, 0.3F, RowsOf(weights), RowsOf(rows));
+    ExpectNear(mean, expected_mean, 1e-5);
+    ExpectNear(rows, expected_rows, 1e-5);
+  }
+}
+
 float StepOn(Matrix& inputs, Rows outputs, const std::vector<float>& signs, float rate) {
   std::vector<float> scratch(LogisticScratchFloats(inputs.rows(), outputs.size()));
   return TakeStep(

@@ -1,10 +1,13 @@
 #include <cmath>
 #include <queue>
 
+#include "lib/store/store.h"
+#include "lib/text/subwords.h"
 #include "tests/trainer/training.h"
 #include "trainer/epochs/epochs.h"
 #include "trainer/predict/alias_table.h"
 #include "trainer/predict/huffman_tree.h"
+#include "trainer/predict/ngram_table.h"
 #include "trainer/predict/objective.h"
 
 namespace firth {
@@ -118,6 +121,72 @@ TEST_F(Prediction, EachModelLearnsTopics) {
   }
 }
 
+// "left" always comes before a noun and "right" after one, so only order tells them apart.
+TEST_F(Prediction, PositionWeightsLearnWordOrder) {
+  Random random(1);
+  std::string text;
+  for (int line = 0; line < 20'000; ++line)
+    text += fmt::format(fmt::runtime(line % 2 == 0 ? "left{} noun{}\n" : "noun{1} right{0}\n"),
+                        random.Below(2), random.Below(8));
+  const auto likeness = [&](const std::string& options) {
+    const Space space =
+        Ok(TrainOn(text, "model: MODEL_CBOW dim: 16 sample: 0 window: 1" + options));
+    const auto target = [&](const char* word) {
+      const std::span<const float> row =
+          space.outputs[space.vocabulary.words.Find(word).value_or(0)];
+      return std::vector(row.begin(), row.end());
+    };
+    return std::pair{PlainScore(target("left0"), target("left1"), v1::METRIC_COSINE),
+                     PlainScore(target("left0"), target("right0"), v1::METRIC_COSINE)};
+  };
+  EXPECT_GT(likeness("").second, 0.9);
+  const auto [same_side, other_side] = likeness(" position_weights: true");
+  EXPECT_GT(same_side, 0.9);
+  EXPECT_LT(other_side, 0.7);
+}
+
+TEST_F(Prediction, NgramRowsAreTheWordsBucketsMostUsedFirst) {
+  Vocabulary vocabulary;
+  for (const char* word : {"where", "here", "größe", "i"})
+    vocabulary.Add(word, 9 - vocabulary.size());
+  v1::Subwords subwords;
+  subwords.set_min_length(4);
+  subwords.set_max_length(5);
+  subwords.set_buckets(30);
+  const NgramTable table(vocabulary, subwords);
+  std::vector<uint64_t> uses(table.buckets().size());
+  for (WordId word = 0; word < vocabulary.size(); ++word) {
+    std::vector<uint32_t> buckets;
+    for (const uint32_t row : table.RowsOf(word)) {
+      buckets.push_back(table.buckets()[row]);
+      uses[row] += vocabulary.counts[word] + 1;
+    }
+    EXPECT_EQ(buckets, SubwordBuckets(vocabulary.words[word], subwords));
+  }
+  EXPECT_TRUE(std::ranges::is_sorted(uses, std::greater()));
+}
+
+TEST_F(Prediction, FurtherTrainingStartsWhereTheSpaceStopped) {
+  const std::string text = TopicText(300, 1);
+  for (const char* model : {"model: MODEL_SKIPGRAM subwords: true", "model: MODEL_BLEND",
+                            "model: MODEL_CBOW subwords: true position_weights: true"}) {
+    const Store store(folder_ / "store");
+    const Space first = Ok(TrainOn(text, std::string(model) + " dim: 4 sample: 0 epochs: 2"));
+    const Base base{"s", Ok(store.Load(Ok(store.Publish("s", first)), Parts::kAll))};
+    v1::TrainingOptions still;
+    still.set_learning_rate(1e-12);
+    const Space second =
+        Ok(Train({.paths = {Write("input", text)}},
+                 Ok(ContinuedOptions(first.record.options(), still)), workshop_, &base));
+    for (WordId word = 0; word < first.vocabulary.size(); ++word) {
+      ASSERT_THAT(second.vectors.Row(word),
+                  testing::Pointwise(testing::FloatNear(1e-3F), first.vectors.Row(word)))
+          << model;
+    }
+    EXPECT_LT(second.record.epoch_losses(0), 1.02 * first.record.epoch_losses(1)) << model;
+  }
+}
+
 TEST_F(Prediction, OneSeedOnOneThreadGivesTheSameVectors) {
   for (const std::string model :
        {"model: MODEL_SKIPGRAM", "model: MODEL_CBOW", "model: MODEL_GLOVE", "dim: 8"}) {
@@ -144,6 +213,10 @@ TEST_F(Prediction, AnOptionThatMeansNothingIsAnError) {
       {"model: MODEL_GLOVE negative: 5", "--negative means nothing with --model glove"},
       {"model: MODEL_CBOW objective: OBJECTIVE_HIERARCHICAL negative: 5",
        "--objective hierarchical"},
+      {"objective: OBJECTIVE_HIERARCHICAL", "--objective means nothing with --model blend"},
+      {"model: MODEL_SKIPGRAM position_weights: true", "--position-weights means nothing"},
+      {"model: MODEL_SKIPGRAM min_ngram: 2", "--no-subwords"},
+      {"min_ngram: 7", "--min-ngram is 7; it must be from 1 to 6"},
       {"model: MODEL_COUNT smoothing: 1", "--smoothing means nothing"},
       {"model: MODEL_SKIPGRAM weighting: WEIGHTING_PPMI", "--weighting means nothing"},
       {"model: MODEL_COUNT matrix: MATRIX_KIND_TABLE min_count: 2", "--min-count means nothing"},

@@ -35,6 +35,7 @@ class Checkpoint {
   Status Save(const Cursor& cursor);
   // The wait is a hundred times as long as a save takes, unless the user chose one.
   bool Due() const;
+  double save_seconds() const { return save_seconds_; }
 
  private:
   const Workshop& workshop_;

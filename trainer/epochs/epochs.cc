@@ -28,13 +28,15 @@ class EpochRunner {
   Status Run(const Corpus& corpus, v1::SpaceRecord& record) {
     FIRTH_RETURN_IF_ERROR(Begin(corpus, record));
     const uint64_t all_tasks = uint64_t{plan_.epochs} * plan_.parts;
-    for (uint64_t round = 1; cursor_.tasks_done < all_tasks; ++round) {
+    uint64_t rounds = 0;
+    while (cursor_.tasks_done < all_tasks) {
       FIRTH_RETURN_IF_ERROR(RunRound());
-      FIRTH_RETURN_IF_ERROR(EndRound(round, cursor_.tasks_done == all_tasks));
+      FIRTH_RETURN_IF_ERROR(EndRound(++rounds, cursor_.tasks_done == all_tasks));
     }
     record.mutable_epoch_losses()->Assign(cursor_.epoch_losses.begin(), cursor_.epoch_losses.end());
     if (exchange_)
-      workshop_.reporter.Note(fmt::format("each rank exchanged {} bytes", exchange_->bytes()));
+      workshop_.reporter.Note(
+          fmt::format("each rank exchanged {} bytes in {} rounds", exchange_->bytes(), rounds));
     return OkStatus();
   }
 
@@ -132,7 +134,9 @@ class EpochRunner {
                  : saved;
     }
     // The run itself may yet find room for its result.
-    if (!saved.ok()) workshop_.reporter.Note("no checkpoint was saved: " + MessageOf(saved));
+    workshop_.reporter.Note(
+        saved.ok() ? fmt::format("saved a checkpoint in {:.2f} s", checkpoint_->save_seconds())
+                   : "no checkpoint was saved: " + MessageOf(saved));
     return OkStatus();
   }
 

@@ -15,12 +15,35 @@ using Options = v1::TrainingOptions;
 
 // Each Add...Defaults sets the options that apply, taking from `given` the choices on which others
 // depend.
+void AddSubwordDefaults(bool subwords, Options& options) {
+  options.set_subwords(subwords);
+  if (!subwords) return;
+  options.set_min_ngram(3);
+  options.set_max_ngram(6);
+  options.set_buckets(0);
+}
+
+// A zero here, or for the buckets, only shows that the option applies; see size_rule.h.
+void AddBlendDefaults(const Options& given, Options& options) {
+  options.set_dim(0);
+  options.set_epochs(0);
+  options.set_sample(0);
+  options.set_window(8);
+  options.set_negative(5);
+  options.set_learning_rate(0.075);
+  options.set_seed(1);
+  AddSubwordDefaults(!given.has_subwords() || given.subwords(), options);
+}
+
 void AddPredictiveDefaults(const Options& given, Options& options) {
   options.set_dim(100);
   options.set_window(5);
   options.set_epochs(5);
   options.set_sample(1e-4);
-  options.set_learning_rate(options.model() == v1::MODEL_CBOW ? 0.05 : 0.025);
+  const bool cbow = options.model() == v1::MODEL_CBOW;
+  options.set_learning_rate(cbow || given.subwords() ? 0.05 : 0.025);
+  if (cbow) options.set_position_weights(false);
+  AddSubwordDefaults(given.subwords(), options);
   options.set_seed(1);
   options.set_objective(given.has_objective() ? given.objective() : v1::OBJECTIVE_NEGATIVE);
   if (options.objective() == v1::OBJECTIVE_NEGATIVE ||
@@ -80,9 +103,12 @@ void AddCountDefaults(const Options& given, Options& options) {
 
 Options DefaultsFor(const Options& given) {
   Options options;
-  options.set_model(given.has_model() ? given.model() : v1::MODEL_SKIPGRAM);
+  options.set_model(given.has_model() ? given.model() : v1::MODEL_BLEND);
   options.set_metric(v1::METRIC_COSINE);
   switch (options.model()) {
+    case v1::MODEL_BLEND:
+      AddBlendDefaults(given, options);
+      break;
     case v1::MODEL_SKIPGRAM:
     case v1::MODEL_CBOW:
       AddPredictiveDefaults(given, options);
@@ -107,6 +133,7 @@ Options DefaultsFor(const Options& given) {
 std::string Describe(const Options& options) {
   std::string text = "--model " + NameOf(options.model());
   if (options.has_objective()) text += " --objective " + NameOf(options.objective());
+  if (options.has_subwords()) text += options.subwords() ? " --subwords" : " --no-subwords";
   if (!options.has_matrix()) return text;
   return fmt::format("{} --matrix {} --weighting {} --reduction {}", text, NameOf(options.matrix()),
                      NameOf(options.weighting()), NameOf(options.reduction()));
@@ -121,12 +148,18 @@ Status CheckRanges(const Options& options) {
   };
   const bool svd = options.reduction() == v1::REDUCTION_SVD;
   const size_t most_columns = options.has_reduction() ? kMaxWords : kMaxDenseDimension;
-  check("--dim", options.has_dim(), options.dim(), svd ? 2 : 1, svd ? 5000 : most_columns);
+  check("--dim", options.has_dim(), options.dim(), svd ? 2 : 1,
+        svd                                  ? 5000
+        : options.model() == v1::MODEL_BLEND ? 2000
+                                             : most_columns);
   check("--window", options.has_window(), options.window(), 1, 1000);
   check("--epochs", options.has_epochs(), options.epochs(), 1, 100'000);
   check("--negative", options.has_negative(), options.negative(), 1, kMostNegatives);
   check("--sample", options.has_sample(), options.sample(), 0, 1);
   check("--learning-rate", options.has_learning_rate(), options.learning_rate(), 1e-12, 1e38);
+  check("--max-ngram", options.has_max_ngram(), options.max_ngram(), 1, 20);
+  check("--min-ngram", options.has_min_ngram(), options.min_ngram(), 1, options.max_ngram());
+  check("--buckets", options.has_buckets(), options.buckets(), 1, 100'000'000);
   check("--smoothing", options.has_smoothing(), options.smoothing(), 0, 1e9);
   check("--context-smoothing", options.has_context_smoothing(), options.context_smoothing(), 0.01,
         1);
@@ -153,18 +186,30 @@ StatusOr<Options> CompleteOptions(const Options& given) {
                      field->name() == "phrase_threshold" ? "--phrases 0" : Describe(options));
     }
   }
+  options.clear_buckets();
+  if (options.model() == v1::MODEL_BLEND) {
+    options.clear_dim();
+    options.clear_epochs();
+    options.clear_sample();
+    options.clear_min_count();
+  }
   options.MergeFrom(given);
   FIRTH_RETURN_IF_ERROR(CheckRanges(options));
   return options;
 }
 
+bool IsPredictive(const Options& options) {
+  return options.has_objective() || options.model() == v1::MODEL_BLEND;
+}
+
 StatusOr<Options> ContinuedOptions(const Options& base, const Options& given) {
-  if (!base.has_objective())
-    return Invalid("only a skip-gram or CBOW space that firth trained can be trained further");
+  if (!IsPredictive(base))
+    return Invalid(
+        "only a blend, skip-gram or CBOW space that firth trained can be trained further");
   Options options = base;
   options.MergeFrom(given);
-  for (const char* name :
-       {"model", "dim", "objective", "tokenizer", "phrases", "phrase_threshold"}) {
+  for (const char* name : {"model", "dim", "objective", "tokenizer", "phrases", "phrase_threshold",
+                           "position_weights", "subwords", "min_ngram", "max_ngram", "buckets"}) {
     const auto* field = Options::GetDescriptor()->FindFieldByName(name);
     if (!google::protobuf::util::MessageDifferencer().CompareWithFields(base, options, {field},
                                                                         {field})) {

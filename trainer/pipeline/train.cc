@@ -1,11 +1,15 @@
 #include "trainer/pipeline/train.h"
 
+#include "lib/text/subwords.h"
+#include "trainer/blend/blend.h"
 #include "trainer/corpus/corpus.h"
 #include "trainer/count/count_model.h"
 #include "trainer/count/count_table.h"
 #include "trainer/count/counting.h"
 #include "trainer/count/glove.h"
 #include "trainer/count/learn_phrases.h"
+#include "trainer/pipeline/options.h"
+#include "trainer/pipeline/size_rule.h"
 #include "trainer/predict/predict.h"
 
 namespace firth {
@@ -25,10 +29,11 @@ Vocabulary Extended(const Vocabulary& base, const Vocabulary& counted,
 
 Status LearnFromText(CorpusSource source, const Workshop& workshop, const Space* base,
                      Space& space) {
-  const v1::TrainingOptions& options = space.record.options();
+  v1::TrainingOptions& options = *space.record.mutable_options();
   source.phrased_as = base;
   FIRTH_ASSIGN_OR_RETURN(
       Corpus corpus, ReadCorpus(source, options, workshop, [&](const Vocabulary& counted) {
+        FitToTokens(counted.total(), options);
         return base ? Extended(base->vocabulary, counted, options) : SelectWords(counted, options);
       }));
   if (options.has_window() && corpus.tokens == corpus.documents) {
@@ -37,13 +42,18 @@ Status LearnFromText(CorpusSource source, const Workshop& workshop, const Space*
   }
   FIRTH_ASSIGN_OR_RETURN(space.phrases,
                          base ? base->phrases : LearnPhrases(options, workshop, corpus));
+  FitToVocabulary(corpus.vocabulary.size(), space.record);
   if (options.has_matrix()) {
     FIRTH_RETURN_IF_ERROR(CountMatrix(corpus, workshop, space));
   } else if (options.model() == v1::MODEL_GLOVE) {
     FIRTH_RETURN_IF_ERROR(TrainGlove(corpus, workshop, space));
+  } else if (options.model() == v1::MODEL_BLEND) {
+    FIRTH_RETURN_IF_ERROR(TrainBlend(corpus, workshop, space, base));
   } else {
     FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, workshop, space, base));
   }
+  if (options.subwords())
+    space.known_ngrams = KnownNgrams(corpus.vocabulary.words, space.record.subwords());
   space.vocabulary = std::move(corpus.vocabulary);
   space.record.set_corpus_tokens(corpus.tokens + (base ? base->record.corpus_tokens() : 0));
   space.record.set_corpus_documents(corpus.documents +
@@ -56,7 +66,8 @@ Status LearnFromText(CorpusSource source, const Workshop& workshop, const Space*
 StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
                       const Workshop& workshop, const Base* base) {
   if (workshop.ranks != nullptr) {
-    if (!options.has_objective()) return Invalid("under MPI, --model must be skipgram or cbow");
+    if (!IsPredictive(options))
+      return Invalid("under MPI, --model must be blend, skipgram or cbow");
     if (options.phrases() > 0 && base == nullptr)
       return Invalid("phrases cannot be learned under MPI");
     if (std::ranges::count(source.paths, "-") > 0)

@@ -5,7 +5,8 @@
 namespace firth {
 
 // Trains skip-gram or CBOW into the vectors and the losses of `space`, whose record has the
-// options. Words that `base` has start from their vectors there.
+// options. If it has members, they are trained instead, side by side in one run. What `base`
+// learned is the starting point.
 Status TrainPredictive(const Corpus& corpus, const Workshop& workshop, Space& space,
                        const Space* base = nullptr);
 

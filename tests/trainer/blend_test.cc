@@ -1,0 +1,113 @@
+#include <Eigen/Dense>
+
+#include "lib/base/random.h"
+#include "lib/text/subwords.h"
+#include "tests/trainer/training.h"
+#include "trainer/blend/join.h"
+#include "trainer/blend/spelling.h"
+#include "trainer/pipeline/size_rule.h"
+
+namespace firth {
+namespace {
+
+using Blend = TrainingTest;
+
+Eigen::MatrixXd InDouble(const Matrix& matrix) {
+  return Eigen::MatrixXd::NullaryExpr(matrix.rows(), matrix.columns(), [&](size_t i, size_t j) {
+    return static_cast<double>(matrix[i][j]);
+  });
+}
+
+Matrix RandomRows(size_t rows, size_t dim, uint64_t seed) {
+  return std::get<Matrix>(RandomSpace(rows, dim, seed).vectors.storage);
+}
+
+TEST_F(Blend, TheJoinIsAPcaOfTheCentredDirections) {
+  constexpr size_t kWords = 60;
+  constexpr int kDim = 5;
+  std::array<Space, 2> members;
+  std::vector<Eigen::MatrixXd> directions;
+  for (Space& member : members) {
+    member.vectors.storage = RandomRows(kWords, kDim, directions.size());
+    member.outputs = RandomRows(kWords, kDim, directions.size() + 1);
+    for (const Matrix* matrix : {member.vectors.dense(), &std::as_const(member.outputs)}) {
+      const Eigen::MatrixXd unit = InDouble(*matrix).rowwise().normalized();
+      directions.emplace_back((unit.rowwise() - unit.colwise().mean()).rowwise().normalized());
+    }
+  }
+  Eigen::MatrixXd joined(kWords, 3 * kDim);
+  joined << 0.45 * (directions[0] + directions[1]), 0.75 * (directions[2] + directions[3]),
+      0.58 * (directions[2] - directions[3]);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(joined.transpose() * joined);
+  const Eigen::MatrixXd expected = joined * solver.eigenvectors().rightCols(kDim);
+  const Eigen::MatrixXd actual = InDouble(Ok(JoinMembers(members[0], members[1], 2)));
+  // Dot products do not depend on the axes' order or signs.
+  EXPECT_LT((actual * actual.transpose() - expected * expected.transpose()).cwiseAbs().maxCoeff(),
+            1e-4);
+}
+
+TEST_F(Blend, SpellingIsARidgeRegression) {
+  Random random(1);
+  Lexicon words;
+  while (words.size() < 40) {
+    std::string word(2 + random.Below(6), 0);
+    for (char& letter : word) letter = "abcde"[random.Below(5)];
+    words.Add(word);
+  }
+  v1::Subwords subwords;
+  subwords.set_min_length(3);
+  subwords.set_max_length(4);
+  subwords.set_buckets(300);
+  Eigen::MatrixXd counts = Eigen::MatrixXd::Zero(words.size(), subwords.buckets());
+  for (WordId word = 0; word < words.size(); ++word) {
+    for (const uint32_t bucket : SubwordBuckets(words[word], subwords)) counts(word, bucket) += 1;
+  }
+  const Eigen::MatrixXd means = counts.rowwise().sum().cwiseInverse().asDiagonal() * counts;
+  Matrix vectors = RandomRows(words.size(), 3, 1);
+  const Eigen::MatrixXd before = InDouble(vectors).eval();
+  const Eigen::VectorXd trust = Eigen::VectorXd::LinSpaced(40, 0.3, 3);
+  Eigen::MatrixXd normal = counts.transpose() * trust.asDiagonal() * means;
+  normal.diagonal().array() += 1;
+  const Eigen::MatrixXd expected =
+      normal.llt().solve(counts.transpose() * trust.asDiagonal() * before);
+
+  const Matrix buckets =
+      FitSpelling(words, subwords, vectors, std::vector<float>(trust.begin(), trust.end()));
+  EXPECT_TRUE(InDouble(buckets).isApprox(expected, 1e-2));
+  AddSpelling(words, subwords, buckets, 0.5F, vectors);
+  EXPECT_TRUE(InDouble(vectors).isApprox(before + 0.5 * means * expected, 1e-2));
+}
+
+TEST_F(Blend, IsTheDefaultAndLearnsTopics) {
+  workshop_.threads = 2;
+  for (const char* options : {"", "subwords: false"}) {
+    const Space space = Ok(TrainOn(TopicText(1000, 1), options));
+    EXPECT_EQ(space.record.options().model(), v1::MODEL_BLEND);
+    EXPECT_EQ(space.record.has_subwords(), *options == 0);
+    EXPECT_EQ(TopicAccuracy(space), 1);
+  }
+}
+
+TEST_F(Blend, TheSmallestCorporaGiveUnitVectors) {
+  for (const char* text : {"a b a b", "same same other other\nsame\n"}) {
+    for (const double length : Ok(TrainOn(text, "")).vectors.Lengths(1))
+      EXPECT_NEAR(length, 1, 1e-5);
+  }
+}
+
+// The rows of the table in docs/models.md.
+TEST_F(Blend, SettingsFollowTheCorpusUnlessGiven) {
+  const auto settings = [](uint64_t tokens, const std::string& given) {
+    v1::TrainingOptions options = Ok(OptionsFrom(given));
+    FitToTokens(tokens, options);
+    return fmt::format("{} {} {} {:.0e}", options.dim(), options.epochs(), options.min_count(),
+                       options.sample());
+  };
+  EXPECT_EQ(settings(170'000, ""), "100 43 2 1e-03");
+  EXPECT_EQ(settings(40'000'000, ""), "300 7 5 8e-05");
+  EXPECT_EQ(settings(1'700'000'000, ""), "300 3 17 1e-05");
+  EXPECT_EQ(settings(170'000, "dim: 7 epochs: 1 min_count: 0 sample: 0"), "7 1 0 0e+00");
+}
+
+}  // namespace
+}  // namespace firth

@@ -1,0 +1,72 @@
+#include "trainer/blend/blend.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "trainer/blend/join.h"
+#include "trainer/blend/spelling.h"
+#include "trainer/predict/predict.h"
+
+namespace firth {
+namespace {
+
+// Reaches further than the other member, and sees fewer function words.
+Space TopicMember(const v1::TrainingOptions& blend) {
+  Space member;
+  v1::TrainingOptions& options = *member.record.mutable_options() = blend;
+  options.set_model(v1::MODEL_SKIPGRAM);
+  options.set_sample(blend.sample() / 4);
+  options.set_learning_rate(blend.learning_rate() / 3);
+  options.set_window(blend.window() + blend.window() / 4);
+  return member;
+}
+
+// Two lengths of n-gram are half the work of fastText's four, and let spelling weigh less.
+Space UsageMember(const v1::SpaceRecord& blend) {
+  Space member;
+  v1::TrainingOptions& options = *member.record.mutable_options() = blend.options();
+  options.set_model(v1::MODEL_CBOW);
+  options.set_position_weights(true);
+  options.set_seed(~options.seed());
+  if (blend.has_subwords()) {
+    v1::Subwords& subwords = *member.record.mutable_subwords() = blend.subwords();
+    subwords.set_min_length(4);
+    subwords.set_max_length(5);
+  }
+  return member;
+}
+
+// Moves each vector toward what its spelling predicts, and gives unknown words that prediction.
+void UseSpelling(const Vocabulary& vocabulary, size_t threads, Space& space) {
+  // More of it answers more analogies about grammar, and fewer about meaning.
+  constexpr float kShare = 0.27F;
+  const v1::Subwords& subwords = space.record.subwords();
+  Matrix& vectors = std::get<Matrix>(space.vectors.storage);
+  std::vector<float> trust(vocabulary.size(), 3);
+  AddSpelling(vocabulary.words, subwords, FitSpelling(vocabulary.words, subwords, vectors, trust),
+              kShare, vectors);
+  space.vectors.ScaleRowsToUnitLength(threads);
+  // A misspelling should land by the common word that it resembles, rather than a rare one.
+  const double usual_count = vocabulary.counts[vocabulary.size() / 4];
+  std::ranges::transform(vocabulary.counts, trust.begin(), [&](uint64_t count) {
+    return std::min(14.0, std::sqrt(count / usual_count));
+  });
+  space.subwords = FitSpelling(vocabulary.words, subwords, vectors, trust);
+}
+
+}  // namespace
+
+Status TrainBlend(const Corpus& corpus, const Workshop& workshop, Space& space, const Space* base) {
+  space.members.push_back(TopicMember(space.record.options()));
+  space.members.push_back(UsageMember(space.record));
+  FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, workshop, space, base));
+  if (!workshop.leads()) return OkStatus();
+
+  FIRTH_ASSIGN_OR_RETURN(space.vectors.storage,
+                         JoinMembers(space.members[0], space.members[1], workshop.threads));
+  space.vectors.ScaleRowsToUnitLength(workshop.threads);
+  if (space.record.has_subwords()) UseSpelling(corpus.vocabulary, workshop.threads, space);
+  return OkStatus();
+}
+
+}  // namespace firth

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "trainer/epochs/epochs.h"
+#include "trainer/predict/network.h"
+#include "trainer/predict/objective.h"
+#include "trainer/predict/private_rows.h"
+
+namespace firth {
+
+// For each word, 2^32 times the chance that an occurrence of it is trained on, less 1.
+std::vector<uint32_t> KeepThresholds(const Vocabulary& vocabulary, double sample);
+
+// One thread's state: slides a window over blocks of the corpus.
+class alignas(128) WindowTrainer {
+ public:
+  WindowTrainer(const v1::TrainingOptions& options, std::span<const uint32_t> keep,
+                Network& network, std::unique_ptr<Objective> objective);
+
+  // Adds its loss to `result`.
+  void Train(std::span<const WordId> block, Task& task, TaskResult& result);
+
+ private:
+  void Subsample(std::span<const WordId> block, Random& random);
+  void StartStretch(size_t center);
+  // The window is words [first, end), less its centre.
+  float Step(size_t center, size_t first, size_t end, float rate);
+
+  const v1::TrainingOptions& options_;
+  std::span<const uint32_t> keep_;
+  Network& network_;
+  std::unique_ptr<Objective> objective_;
+  Matrix hidden_;
+  PrivateRows borrowed_;
+  absl::flat_hash_map<WordId, float*> composed_;
+  std::vector<float*> parts_;
+  std::vector<float*> positions_;
+  std::vector<float*> window_storage_;
+  std::vector<WordId> words_;
+  std::vector<float*> inputs_;  // The vector of each of words_.
+  std::vector<size_t> document_ends_;
+};
+
+}  // namespace firth
