@@ -14,10 +14,12 @@ namespace firth {
 // the row number halves the rate (after Ji et al. 2016), so that by Zipf's law every row gathers
 // about as many updates between two exchanges.
 //
-// Changes d_r become s * sum(d_r), with s = min(1, sum |d_r|^2 / |sum d_r|^2). Changes at right
-// angles, which learned different things, are added; parallel ones, which learned the same thing,
-// are averaged. That is the aim of the gradient combiner of Gill et al. (2021), in a form that one
-// sum over the ranks can compute.
+// Changes d_r become s * sum(d_r), with s = min(1, c sum |d_r|^2 / |sum d_r|^2). With c = 1,
+// changes at right angles, which learned different things, are added; parallel ones, which learned
+// the same thing, are averaged. That is the aim of the gradient combiner of Gill et al. (2021), in
+// a form that one sum over the ranks can compute. But only the first rows get near their goal
+// between exchanges. For the rest, parallel changes are steps along one road, so c rises to 3 by
+// row 512.
 class Exchange {
  public:
   // The matrices are the same on every rank.
