@@ -46,7 +46,7 @@ void Exchange::ExchangeRows(size_t end) {
         const double apart = message_[(i + 1) * width - 1];
         if (apart == 0) continue;
         const double together = simd::Dot(change_of(i), change_of(i));
-        const double allowed = std::min(3.0, 1 + (first + i) / 256.0) * apart;
+        const double allowed = std::min(2.0, 1 + (first + i) / 128.0) * apart;
         simd::AddScaled(together > allowed ? allowed / together : 1, change_of(i),
                         agreed[first + i]);
         std::ranges::copy(agreed[first + i], matrix.data(first + i));
