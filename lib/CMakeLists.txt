@@ -1,7 +1,7 @@
 firth_library(base base
   PUBLIC absl::status absl::statusor absl::cleanup absl::function_ref absl::flat_hash_map
          absl::flat_hash_set absl::synchronization fmt::fmt Threads::Threads
-  PRIVATE LibArchive::LibArchive ICU::uc)
+  PRIVATE LibArchive::LibArchive ICU::uc ZLIB::ZLIB)
 
 firth_library(simd simd PUBLIC firth_base PRIVATE hwy::hwy)
 # Highway includes each kernel file once for every target, so these cannot share a unit. The kernels

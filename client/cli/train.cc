@@ -61,7 +61,7 @@ void AddModelFlags(CLI::App& app, v1::TrainingOptions& options) {
       ->group(group);
   add("min_ngram", "The fewest characters in an n-gram [3]");
   add("max_ngram", "The most characters in an n-gram [6]");
-  add("buckets", "How many vectors the n-grams share [about two for each word]");
+  add("buckets", "How many vectors the n-grams share [8 a word; in a blend, 2]");
   group = "Count models and GloVe";
   add("matrix", "What the columns are");
   add("window_shape", "How distance weighs a count");

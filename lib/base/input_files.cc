@@ -1,5 +1,6 @@
 // Opens paths as Inputs: folders, archives, compression and encodings.
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +10,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <unicode/ucnv.h>
+#include <zlib.h>
 
 #include "lib/base/input.h"
 
@@ -60,28 +62,48 @@ Status VisitDecoded(Input& raw, const std::string& encoding, InputVisitor visit)
   return std::string_view(marked) == "UTF-8" ? visit(raw) : VisitConverted(raw, marked, visit);
 }
 
+// libarchive does not check gzip's CRC, so zlib reads first. It passes other bytes through.
+struct Gunzipper {
+  static la_ssize_t Read(archive* reader, void* self, const void** bytes) {
+    auto& [file, buffer] = *static_cast<Gunzipper*>(self);
+    *bytes = buffer.data();
+    const int count = gzread(file.get(), buffer.data(), buffer.size());
+    int error = Z_OK;
+    const std::string reason = gzerror(file.get(), &error);
+    if (error == Z_OK) return count;
+    // zlib starts its message with the descriptor.
+    archive_set_error(reader, EIO, "%s", reason.substr(reason.find(' ') + 1).c_str());
+    return ARCHIVE_FATAL;
+  }
+
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> file;
+  std::array<char, 1 << 16> buffer;
+};
+
 Status VisitFile(const fs::path& path, const std::string& encoding, InputVisitor visit) {
   FIRTH_ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
   const std::string name = path == "-" ? "standard input" : path.string();
+  Gunzipper source{{gzdopen(dup(file.descriptor()), "r"), gzclose}};
+  if (!source.file) return SystemError("cannot read " + name, errno);
   const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(),
                                                                      archive_read_free);
   archive* reader = owner.get();
   // Named one by one: the "all" calls add formats that prose can resemble, such as uuencode.
-  for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-                             archive_read_support_filter_xz, archive_read_support_filter_zstd,
-                             archive_read_support_filter_lz4, archive_read_support_format_zip,
-                             archive_read_support_format_tar, archive_read_support_format_empty,
-                             archive_read_support_format_raw}) {
+  for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+                             archive_read_support_filter_zstd, archive_read_support_filter_lz4,
+                             archive_read_support_format_zip, archive_read_support_format_tar,
+                             archive_read_support_format_empty, archive_read_support_format_raw}) {
     support(reader);
   }
   const auto failure = [&] {
     const char* reason = archive_error_string(reader);
     return Invalid("{}: damaged or cut short: {}", name, reason ? reason : "cannot decompress");
   };
-  if (archive_read_open_fd(reader, file.descriptor(), 1 << 18) != ARCHIVE_OK) return failure();
+  if (archive_read_open(reader, &source, nullptr, Gunzipper::Read, nullptr) != ARCHIVE_OK)
+    return failure();
   for (archive_entry* entry = nullptr;;) {
     const int result = archive_read_next_header(reader, &entry);
-    if (result == ARCHIVE_EOF) return OkStatus();
+    if (result == ARCHIVE_EOF) break;
     if (result < ARCHIVE_WARN) return failure();
     std::string member_name = name;
     if (archive_format(reader) != ARCHIVE_FORMAT_RAW) {
@@ -96,6 +118,11 @@ Status VisitFile(const fs::path& path, const std::string& encoding, InputVisitor
     });
     FIRTH_RETURN_IF_ERROR(VisitDecoded(input, encoding, visit));
   }
+  // A tar archive ends before the CRC of the gzip stream around it.
+  const void* unused = nullptr;
+  la_ssize_t count = 1;
+  while (count > 0) count = Gunzipper::Read(reader, &source, &unused);
+  return count == 0 ? OkStatus() : failure();
 }
 
 }  // namespace

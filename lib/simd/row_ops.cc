@@ -223,17 +223,27 @@ float TakeStep(const LogisticStep& step) {
   return loss;
 }
 
+template <size_t kVectors>
+HWY_INLINE void FetchStrip(ConstRows rows, size_t index, size_t at) {
+  if (index >= rows.size()) return;
+#pragma GCC unroll 8
+  for (size_t line = 0; line < kVectors * kLanes; line += 16)
+    PrefetchForWrite(rows[index] + at + line);
+}
+
+// In these two, `others` are the rows' weights, or else rows to fetch.
 template <bool kWeighted>
 struct AverageStrip {
   template <size_t kVectors>
-  static HWY_INLINE void Run(size_t at, ConstRows rows, ConstRows weights, Rows means) {
+  static HWY_INLINE void Run(size_t at, ConstRows rows, ConstRows others, Rows means) {
     const Floats d;
     Vector sums[kVectors];
 #pragma GCC unroll 16
     for (size_t v = 0; v < kVectors; ++v) sums[v] = hn::Zero(d);
     for (size_t i = 0; i < rows.size(); ++i) {
       const float* row = rows[i] + at;
-      const float* weight = kWeighted ? weights[i] + at : nullptr;
+      const float* weight = kWeighted ? others[i] + at : nullptr;
+      if constexpr (!kWeighted) FetchStrip<kVectors>(others, i, at);
 #pragma GCC unroll 16
       for (size_t v = 0; v < kVectors; ++v) {
         const Vector value = hn::Load(d, row + v * kLanes);
@@ -250,8 +260,8 @@ struct AverageStrip {
   }
 };
 
-void AverageRows(ConstRows rows, size_t dim, Rows means) {
-  ForEachStrip<AverageStrip<false>>(dim, rows, rows, means);
+void AverageRows(ConstRows rows, size_t dim, Rows means, ConstRows upcoming) {
+  ForEachStrip<AverageStrip<false>>(dim, rows, upcoming, means);
 }
 
 void AverageProducts(ConstRows rows, ConstRows weights, size_t dim, Rows means) {
@@ -262,7 +272,7 @@ template <bool kWeighted>
 struct DifferenceStrip {
   template <size_t kVectors>
   static HWY_INLINE void Run(size_t at, const float* after, const float* before, float scale,
-                             ConstRows weights, Rows rows) {
+                             ConstRows others, Rows rows) {
     const Floats d;
     Vector change[kVectors];
 #pragma GCC unroll 16
@@ -273,7 +283,8 @@ struct DifferenceStrip {
     }
     for (size_t i = 0; i < rows.size(); ++i) {
       float* row = rows[i] + at;
-      const float* weight = kWeighted ? weights[i] + at : nullptr;
+      const float* weight = kWeighted ? others[i] + at : nullptr;
+      if constexpr (!kWeighted) FetchStrip<kVectors>(others, i, at);
 #pragma GCC unroll 16
       for (size_t v = 0; v < kVectors; ++v) {
         const Vector value = hn::Load(d, row + v * kLanes);
@@ -285,9 +296,10 @@ struct DifferenceStrip {
   }
 };
 
-void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {
+void AddDifference(const float* after, const float* before, size_t dim, Rows rows,
+                   ConstRows upcoming) {
   constexpr float kWhole = 1;
-  ForEachStrip<DifferenceStrip<false>>(dim, after, before, kWhole, rows, rows);
+  ForEachStrip<DifferenceStrip<false>>(dim, after, before, kWhole, upcoming, rows);
 }
 
 void AddWeightedDifference(const float* after, const float* before, size_t dim, float scale,
@@ -312,12 +324,13 @@ void DotProducts(ConstRows left, ConstRows right, size_t dim, float* products) {
   HWY_DYNAMIC_DISPATCH(DotProducts)(left, right, dim, products);
 }
 
-void AverageRows(ConstRows rows, size_t dim, Rows means) {
-  HWY_DYNAMIC_DISPATCH(AverageRows)(rows, dim, means);
+void AverageRows(ConstRows rows, size_t dim, Rows means, ConstRows upcoming) {
+  HWY_DYNAMIC_DISPATCH(AverageRows)(rows, dim, means, upcoming);
 }
 
-void AddDifference(const float* after, const float* before, size_t dim, Rows rows) {
-  HWY_DYNAMIC_DISPATCH(AddDifference)(after, before, dim, rows);
+void AddDifference(const float* after, const float* before, size_t dim, Rows rows,
+                   ConstRows upcoming) {
+  HWY_DYNAMIC_DISPATCH(AddDifference)(after, before, dim, rows, upcoming);
 }
 
 void AverageProducts(ConstRows rows, ConstRows weights, size_t dim, Rows means) {

@@ -13,11 +13,13 @@ using ConstRows = std::span<const float* const>;
 // products[i * right.size() + j] = left[i] . right[j]
 void DotProducts(ConstRows left, ConstRows right, size_t dim, float* products);
 
-// Sets each of `means` to the mean of `rows`, of which there is at least one.
-void AverageRows(ConstRows rows, size_t dim, Rows means);
+// Sets each of `means` to the mean of `rows`, of which there is at least one. `upcoming` rows are
+// fetched meanwhile.
+void AverageRows(ConstRows rows, size_t dim, Rows means, ConstRows upcoming = {});
 
 // Adds after - before to each of `rows`.
-void AddDifference(const float* after, const float* before, size_t dim, Rows rows);
+void AddDifference(const float* after, const float* before, size_t dim, Rows rows,
+                   ConstRows upcoming = {});
 
 // As AverageRows, with each row first multiplied, component by component, by its row of `weights`.
 void AverageProducts(ConstRows rows, ConstRows weights, size_t dim, Rows means);

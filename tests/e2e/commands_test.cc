@@ -83,6 +83,12 @@ TEST_F(Commands, EveryPackagingOfACorpusGivesTheSameSpace) {
   }
   EXPECT_THAT(Failure("head -c 5000 text.xz > cut.xz; firth train cut.xz --name s"),
               HasSubstr("cut.xz: damaged or cut short"));
+  for (const char* file : {"text.gz", "parts.tgz"}) {
+    EXPECT_THAT(
+        Failure(fmt::format(
+            "{{ head -c -8 {0}; printf 1234; tail -c 4 {0}; }} | firth train - --name s", file)),
+        HasSubstr("damaged or cut short: incorrect data check"));
+  }
 }
 
 TEST_F(Commands, AMisspeltWordIsComposedFromTheNgramsThatWereSeen) {

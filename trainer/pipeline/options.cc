@@ -41,7 +41,7 @@ void AddPredictiveDefaults(const Options& given, Options& options) {
   options.set_epochs(5);
   options.set_sample(1e-4);
   const bool cbow = options.model() == v1::MODEL_CBOW;
-  options.set_learning_rate(cbow || given.subwords() ? 0.05 : 0.025);
+  options.set_learning_rate(cbow ? 0.05 : given.subwords() ? 0.04 : 0.025);
   if (cbow) options.set_position_weights(false);
   AddSubwordDefaults(given.subwords(), options);
   options.set_seed(1);
@@ -186,6 +186,9 @@ StatusOr<Options> CompleteOptions(const Options& given) {
                      field->name() == "phrase_threshold" ? "--phrases 0" : Describe(options));
     }
   }
+  // A record names a switch only if it is on or was given.
+  if (!options.subwords()) options.clear_subwords();
+  options.clear_position_weights();
   options.clear_buckets();
   if (options.model() == v1::MODEL_BLEND) {
     options.clear_dim();
@@ -208,11 +211,12 @@ StatusOr<Options> ContinuedOptions(const Options& base, const Options& given) {
         "only a blend, skip-gram or CBOW space that firth trained can be trained further");
   Options options = base;
   options.MergeFrom(given);
+  google::protobuf::util::MessageDifferencer differencer;
+  differencer.set_message_field_comparison(differencer.EQUIVALENT);
   for (const char* name : {"model", "dim", "objective", "tokenizer", "phrases", "phrase_threshold",
                            "position_weights", "subwords", "min_ngram", "max_ngram", "buckets"}) {
     const auto* field = Options::GetDescriptor()->FindFieldByName(name);
-    if (!google::protobuf::util::MessageDifferencer().CompareWithFields(base, options, {field},
-                                                                        {field})) {
+    if (!differencer.CompareWithFields(base, options, {field}, {field})) {
       return Invalid("{} cannot change when a space is trained further", FlagOf(field));
     }
   }

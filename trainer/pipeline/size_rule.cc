@@ -22,7 +22,10 @@ void FitToTokens(uint64_t tokens, v1::TrainingOptions& options) {
 void FitToVocabulary(size_t words, v1::SpaceRecord& record) {
   v1::TrainingOptions& options = *record.mutable_options();
   if (!options.subwords()) return;
-  if (!options.has_buckets()) options.set_buckets(std::min<size_t>(2 * words + 10'000, 2'000'000));
+  // A blend keeps two sets, and loses little by their being crowded.
+  const size_t per_word = options.model() == v1::MODEL_BLEND ? 2 : 8;
+  if (!options.has_buckets())
+    options.set_buckets(std::min<size_t>(per_word * words + 10'000, 2'000'000));
   v1::Subwords& subwords = *record.mutable_subwords();
   subwords.set_min_length(options.min_ngram());
   subwords.set_max_length(options.max_ngram());

@@ -23,7 +23,8 @@ Network::Network(const Vocabulary& vocabulary, const v1::SpaceRecord& record, si
 }
 
 double Network::Bytes(size_t words, const v1::SpaceRecord& record) {
-  const size_t rows = words + OutputRows(record.options(), words) + record.subwords().buckets();
+  const size_t rows =
+      words + OutputRows(record.options(), words) + 2 * size_t{record.subwords().buckets()};
   return 1.0 * rows * record.options().dim() * sizeof(float);
 }
 

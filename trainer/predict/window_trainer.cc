@@ -100,7 +100,11 @@ void WindowTrainer::StartStretch(size_t center) {
   if (!positions_.empty()) BalanceWeights(network_.positions);
   for (size_t i = 0; i < positions_.size(); ++i)
     positions_[i] = borrowed_.Borrow(std::array{network_.positions.data(i)});
-  if (!network_.ngram_table) return;
+  if (network_.ngram_table) ComposeInputs(center);
+  borrowed_.Fill();
+}
+
+void WindowTrainer::ComposeInputs(size_t center) {
   composed_.erase(composed_.begin(), composed_.end());  // Unlike clear(), it keeps the table.
   const size_t reach = options_.window();
   const size_t end = std::min(words_.size(), center + kStretch + reach);

@@ -28,6 +28,7 @@ class alignas(128) WindowTrainer {
  private:
   void Subsample(std::span<const WordId> block, Random& random);
   void StartStretch(size_t center);
+  void ComposeInputs(size_t center);
   // The window is words [first, end), less its centre.
   float Step(size_t center, size_t first, size_t end, float rate);
 
