@@ -51,7 +51,7 @@ def print_estimate(alone: Outcome, ranks: int, several: Outcome, tasks_per_round
     sent = 2 * (MACHINES - 1) / MACHINES * several.summed_bytes / several.rounds * rounds
     computing, sending = alone.seconds / MACHINES, sent / BYTES_PER_SECOND
     print(
-        f"Estimate for {MACHINES} one-thread machines at 10 Gbit/s: {computing:.1f} s computing and "
+        f"Estimate for {MACHINES} one-thread machines at 10 Gbit/s: {computing:.1f} s computing, "
         f"{sending:.1f} s sending, {alone.seconds / (computing + sending):.0f}x one machine."
     )
 

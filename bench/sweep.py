@@ -1,7 +1,7 @@
 """Times every kind of call on spaces of other shapes, through gRPC, HTTP and the command line.
 
 Dense spaces are random points in loose clusters. The sparse one is the corpus's PPMI matrix. The
-yardstick is one NumPy product of the matrix with a vector, which is gensim's least cost of a search.
+yardstick is one NumPy product of the matrix with a vector, the least that gensim needs.
 Run it with client/python on PYTHONPATH.
 """
 
@@ -52,7 +52,7 @@ def cases(words: list[str]) -> dict[str, tuple[str, Record, str]]:
         "100 analogies": ("BatchAnalogy", {"requests": [{**analogy, "c": w} for w in few]}, ""),
         "rank": ("Rank", {"a": a, "b": b}, f"rank s {a} {b}"),
         "odd one of 100": ("OddOneOut", {"words": few}, ""),
-        "100 × 1,000 scores": ("SimilarityMatrix", {"rows": few, "columns": many}, ""),
+        "100 by 1,000 scores": ("SimilarityMatrix", {"rows": few, "columns": many}, ""),
         "1,000 words in 20 clusters": ("Cluster", {"most_frequent": 1000, "clusters": 20}, ""),
         "MDS of 1,000": ("Project", {"most_frequent": 1000}, "project s --most-frequent 1000"),
         "words by prefix": ("ListWords", {"prefix": a[:3], "page_size": 10}, ""),
@@ -64,9 +64,9 @@ def cases(words: list[str]) -> dict[str, tuple[str, Record, str]]:
 
 def time_calls(server: Server, executable: Path) -> dict[str, str]:
     vectors = firth.KeyedVectors(server.address, "s")
-    send = partial(post, http.client.HTTPConnection(server.http))
     cells = {}
     for name, (method, fields, command) in cases(vectors.words(limit=2000)).items():
+        send = partial(post, http.client.HTTPConnection(server.http))
         calls: list[Callable[[], object]] = [
             partial(vectors.call, method, **fields),
             partial(send, method, json.dumps({"space": "s", **fields}).encode(), "json"),
@@ -94,7 +94,7 @@ def main() -> None:
             make = ["import", file] if shape else ["train", args.corpus, "--model", "ppmi"]
             run([Step([args.firth, *make, "--name", "s", "--store", f"{scratch}/store"])])
             with serving(args.firth, Path(scratch, "store"), "--precompute", 0) as server:
-                name = f"{shape[0]:,} × {shape[1]}" if shape else "PPMI"
+                name = f"{shape[0]:,} by {shape[1]}" if shape else "PPMI"
                 columns[name] = {"NumPy's product": yardstick, **time_calls(server, args.firth)}
     rows = [[name, *(cells[name] for cells in columns.values())] for name in columns["PPMI"]]
     print_table(["ms: Python / HTTP / command", *columns], rows)

@@ -21,7 +21,7 @@ class SearchIndex : public faiss::Index {
   // FAISS's call, on up to `threads` threads. Its "distances" are our scores, but squared under the
   // Euclidean metric. Search parameters are refused; Query has the filters.
   void search(FaissId n, const float* x, FaissId k, float* distances, FaissId* labels,
-              const faiss::SearchParameters* params = nullptr) const final;
+              const faiss::SearchParameters* params = nullptr) const override;
 
   size_t threads;
 

@@ -34,6 +34,12 @@ class Client(ServerTest):
             )
             self.assertEqual(found[1:], self.vectors.most_similar(words[row], topn=2))
 
+    def test_a_call_by_name_may_have_a_field_called_method(self):
+        a, b, c = self.vectors.index_to_key[:3]
+        reply = self.vectors.call("Analogy", a=a, b=b, c=c, k=1, method="METHOD_MULTIPLY")
+        expected = self.vectors.most_similar_cosmul(positive=[b, c], negative=[a], topn=1)
+        self.assertEqual([(found.word, found.score) for found in reply.neighbors], expected)
+
     def test_unknown_words_behave_as_in_gensim(self):
         self.assertIn("river", self.vectors)
         self.assertNotIn("rivet", self.vectors)

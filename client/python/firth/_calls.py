@@ -29,7 +29,7 @@ class Embedding:
     unknown_words: list[list[str]]
 
 
-def _request(method: str, **fields: object) -> Message:
+def _request(method: str, /, **fields: object) -> Message:
     return message_class(f"{method}Request")(**fields)
 
 
@@ -270,6 +270,6 @@ def search_documents(
     return [(document.id, document.score) for document in reply.documents[:topn]]
 
 
-def call(method: str, **fields: object) -> Steps[Message]:
+def call(method: str, /, **fields: object) -> Steps[Message]:
     """Any call of service.proto by name, such as call("Cluster", clusters=8). Gives its reply."""
     return (yield _request(method, **fields))
