@@ -49,6 +49,7 @@ TEST_F(Blend, TheJoinIsAPcaOfTheCentredDirections) {
 TEST_F(Blend, SpellingIsARidgeRegression) {
   Random random(1);
   Lexicon words;
+  words.Add("1000000000000");
   while (words.size() < 40) {
     std::string word(2 + random.Below(6), 0);
     for (char& letter : word) letter = "abcde"[random.Below(5)];
@@ -92,6 +93,22 @@ TEST_F(Blend, TheSmallestCorporaGiveUnitVectors) {
   for (const char* text : {"a b a b", "same same other other\nsame\n"}) {
     for (const double length : Ok(TrainOn(text, "")).vectors.Lengths(1))
       EXPECT_NEAR(length, 1, 1e-5);
+  }
+}
+
+TEST_F(Blend, WordsThatShareOrRepeatTheirNgramsStillLearn) {
+  workshop_.threads = 2;
+  Random random(1);
+  for (const char* form : {"{}_product_item_{:06} ", "{}{}000000000000000 "}) {
+    std::string text;
+    for (int i = 0; i < 60'000; ++i) {
+      text += fmt::format(fmt::runtime(form), "abcd"[i / 20 % 4], random.Below(100));
+      if (i % 20 == 19) text += '\n';
+    }
+    for (const char* model : {"", "model: MODEL_SKIPGRAM subwords: true"})
+      EXPECT_EQ(
+          TopicAccuracy(Ok(TrainOn(text, fmt::format("dim: 16 epochs: 8 sample: 0 {}", model)))), 1)
+          << form << model;
   }
 }
 

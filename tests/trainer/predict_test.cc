@@ -1,5 +1,6 @@
 #include <cmath>
 #include <queue>
+#include <set>
 
 #include "lib/store/store.h"
 #include "lib/text/subwords.h"
@@ -161,7 +162,8 @@ TEST_F(Prediction, NgramRowsAreTheWordsBucketsMostUsedFirst) {
       buckets.push_back(table.buckets()[row]);
       uses[row] += vocabulary.counts[word] + 1;
     }
-    EXPECT_EQ(buckets, SubwordBuckets(vocabulary.words[word], subwords));
+    const std::vector<uint32_t> all = SubwordBuckets(vocabulary.words[word], subwords);
+    EXPECT_THAT(buckets, testing::UnorderedElementsAreArray(std::set(all.begin(), all.end())));
   }
   EXPECT_TRUE(std::ranges::is_sorted(uses, std::greater()));
 }

@@ -1,5 +1,6 @@
 #include "trainer/blend/spelling.h"
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -31,10 +32,15 @@ Matrix FitSpelling(const Lexicon& words, const v1::Subwords& subwords, const Mat
         rows.push_back(buckets.data(bucket));
       if (rows.empty()) continue;
       simd::AverageRows(rows, dim, std::array{mean.data()});
+      // The mean moves further than the residual if the word repeats an n-gram.
+      float gain = 0;
+      std::ranges::sort(rows);
+      for (float* row : rows) gain += std::ranges::equal_range(rows, row).size();
+      gain /= rows.size();
       // What makes it equal trust * (vector - mean), once the mean has moved with it.
-      const float share = trust[word] / (trust[word] + 1);
+      const float share = 1 / (gain + 1 / trust[word]);
       for (size_t i = 0; i < dim; ++i)
-        residual[i] = share * (vectors[word][i] - mean[i] + residuals[word][i]);
+        residual[i] = share * (vectors[word][i] - mean[i] + gain * residuals[word][i]);
       simd::AddDifference(residual.data(), residuals.data(word), dim, rows);
       std::ranges::copy(residual, residuals.data(word));
     }

@@ -9,7 +9,10 @@ namespace firth {
 NgramTable::NgramTable(const Vocabulary& vocabulary, const v1::Subwords& subwords) {
   std::vector<uint64_t> uses(subwords.buckets());
   for (WordId word = 0; word < vocabulary.size(); ++word) {
-    for (const uint32_t bucket : SubwordBuckets(vocabulary.words[word], subwords)) {
+    std::vector<uint32_t> own = SubwordBuckets(vocabulary.words[word], subwords);
+    std::ranges::sort(own);
+    own.erase(std::unique(own.begin(), own.end()), own.end());
+    for (const uint32_t bucket : own) {
       if (uses[bucket] == 0) buckets_.push_back(bucket);
       uses[bucket] += vocabulary.counts[word] + 1;
       rows_.push_back(bucket);

@@ -14,6 +14,7 @@ class NgramTable {
  public:
   NgramTable(const Vocabulary& vocabulary, const v1::Subwords& subwords);
 
+  // Each once, however often the word repeats it.
   std::span<const uint32_t> RowsOf(WordId word) const {
     return std::span(rows_).subspan(starts_[word], starts_[word + 1] - starts_[word]);
   }

@@ -14,14 +14,14 @@ namespace {
 struct Learner {
   Learner(const Vocabulary& vocabulary, const v1::SpaceRecord& record, size_t threads)
       : network(vocabulary, record, threads),
-        keep(KeepThresholds(vocabulary, record.options().sample())) {
+        rations(vocabulary, record.options().sample(), network, threads) {
     const auto objective = MakeObjective(record.options(), vocabulary.counts, network.outputs);
     for (size_t i = 0; i < threads; ++i)
-      trainers.emplace_back(record.options(), keep, network, objective->ForAnotherThread());
+      trainers.emplace_back(record.options(), rations, network, objective->ForAnotherThread());
   }
 
   Network network;
-  std::vector<uint32_t> keep;
+  Rations rations;
   std::deque<WindowTrainer> trainers;
 };
 

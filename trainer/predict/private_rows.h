@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
 #include "lib/base/matrix.h"
 #include "lib/simd/row_ops.h"
+#include "lib/simd/vector_ops.h"
 
 namespace firth {
 
@@ -14,9 +17,20 @@ class PrivateRows {
  public:
   PrivateRows(size_t capacity, size_t dim) : copies_(2 * capacity, dim) {}
 
-  // A row that will start as the mean of `sources`, at the next Fill.
-  float* Borrow(simd::Rows sources) {
+  // A source that takes only a share of its mean's change.
+  struct Damped {
+    float* row;
+    float share;
+  };
+
+  // A row that will start as the mean of all the sources, at the next Fill.
+  float* Borrow(simd::Rows sources, std::span<const Damped> damped = {}) {
     sources_.insert(sources_.end(), sources.begin(), sources.end());
+    for (const Damped& source : damped) {
+      sources_.push_back(source.row);
+      shares_.push_back(source.share);
+    }
+    whole_.push_back(sources.size());
     starts_.push_back(sources_.size());
     return copies_.data(2 * (loans() - 1));
   }
@@ -29,12 +43,20 @@ class PrivateRows {
     }
   }
 
-  // Ends every loan. As in word2vec and fastText, each source takes the whole of its mean's change.
+  // Ends every loan. As in word2vec and fastText, a source takes the whole of its mean's change,
+  // unless it is damped.
   void GiveBack() {
+    const float* share = shares_.data();
     for (size_t i = 0; i < loans(); ++i) {
-      simd::AddDifference(copies_.data(2 * i), copies_.data(2 * i + 1), copies_.columns(),
-                          SourcesOf(i), SourcesOf(std::min(i + 1, loans() - 1)));
+      const std::span<float> change = copies_[2 * i];
+      simd::AddDifference(change.data(), copies_.data(2 * i + 1), change.size(),
+                          SourcesOf(i).first(whole_[i]), SourcesOf(std::min(i + 1, loans() - 1)));
+      const simd::Rows damped = SourcesOf(i).subspan(whole_[i]);
+      if (!damped.empty()) simd::AddScaled(-1, copies_[2 * i + 1], change);
+      for (float* row : damped) simd::AddScaled(*share++, change, {row, change.size()});
     }
+    shares_.clear();
+    whole_.clear();
     sources_.clear();
     starts_.resize(1);
   }
@@ -48,6 +70,8 @@ class PrivateRows {
   Matrix copies_;  // In pairs: a row as it is, and as it started.
   std::vector<float*> sources_;
   std::vector<size_t> starts_ = {0};
+  std::vector<size_t> whole_;  // How many of each loan's sources come before its damped ones.
+  std::vector<float> shares_;
 };
 
 }  // namespace firth

@@ -7,8 +7,7 @@
 namespace firth {
 namespace {
 
-// Composed vectors and position weights are private for this many steps. Much longer, and an n-gram
-// that many words share would take all their steps at once, and overshoot.
+// Composed vectors and position weights are private for this many steps.
 constexpr size_t kStretch = 256;
 // Position weights have a part in every step, so a sample of the steps teaches them enough.
 constexpr size_t kStepsPerWeightUpdate = 8;
@@ -30,21 +29,34 @@ void BalanceWeights(Matrix& positions) {
 
 }  // namespace
 
-// sqrt(t / f) + t / f, as the word2vec tool has it; the paper's eq. 5 has only the first term.
-std::vector<uint32_t> KeepThresholds(const Vocabulary& vocabulary, double sample) {
+Rations::Rations(const Vocabulary& vocabulary, double sample, const Network& network,
+                 size_t threads)
+    : ngram_shares(network.ngrams.rows()) {
+  // sqrt(t / f) + t / f, as the word2vec tool has it; the paper's eq. 5 has only the first term.
   const double threshold = sample * vocabulary.total();
-  std::vector<uint32_t> thresholds;
+  double all_kept = 0;
   for (const uint64_t count : vocabulary.counts) {
     const double ratio = sample > 0 && count > 0 ? threshold / count : 1;
-    thresholds.push_back(std::min(1.0, std::sqrt(ratio) + ratio) * UINT32_MAX);
+    keep.push_back(std::min(1.0, std::sqrt(ratio) + ratio) * UINT32_MAX);
+    all_kept += static_cast<double>(count) * keep.back();
   }
-  return thresholds;
+  if (!network.ngram_table) return;
+  // How many private copies include each row at one time, and the most that count in full.
+  std::vector<double> copies(ngram_shares.size());
+  constexpr double kMostCopies = 16;
+  for (WordId word = 0; word < vocabulary.size(); ++word) {
+    const double chance = vocabulary.counts[word] / all_kept * keep[word];
+    const double holders = -std::expm1(-chance * kStretch) * threads;
+    for (const uint32_t row : network.ngram_table->RowsOf(word)) copies[row] += holders;
+  }
+  std::ranges::transform(copies, ngram_shares.begin(),
+                         [&](double count) { return std::min(1.0, kMostCopies / count); });
 }
 
-WindowTrainer::WindowTrainer(const v1::TrainingOptions& options, std::span<const uint32_t> keep,
+WindowTrainer::WindowTrainer(const v1::TrainingOptions& options, const Rations& rations,
                              Network& network, std::unique_ptr<Objective> objective)
     : options_(options),
-      keep_(keep),
+      rations_(rations),
       network_(network),
       objective_(std::move(objective)),
       hidden_(2, options.dim()),
@@ -88,7 +100,7 @@ void WindowTrainer::Subsample(std::span<const WordId> block, Random& random) {
       document_ends_.push_back(kept);
     } else {
       words_[kept] = word;
-      kept += static_cast<uint32_t>(random.Next()) <= keep_[word];
+      kept += static_cast<uint32_t>(random.Next()) <= rations_.keep[word];
     }
   }
   words_.resize(kept);
@@ -100,19 +112,25 @@ void WindowTrainer::StartStretch(size_t center) {
   if (!positions_.empty()) BalanceWeights(network_.positions);
   for (size_t i = 0; i < positions_.size(); ++i)
     positions_[i] = borrowed_.Borrow(std::array{network_.positions.data(i)});
-  if (network_.ngram_table) ComposeInputs(center);
+  if (network_.ngram_table) ComposeInputs(*network_.ngram_table, center);
   borrowed_.Fill();
 }
 
-void WindowTrainer::ComposeInputs(size_t center) {
+void WindowTrainer::ComposeInputs(const NgramTable& table, size_t center) {
   composed_.erase(composed_.begin(), composed_.end());  // Unlike clear(), it keeps the table.
   const size_t reach = options_.window();
   const size_t end = std::min(words_.size(), center + kStretch + reach);
   for (size_t i = center - std::min(center, reach); i < end; ++i) {
     float*& vector = composed_[words_[i]];
     if (vector == nullptr) {
-      network_.PartsOf(words_[i], parts_);
-      vector = borrowed_.Borrow(parts_);
+      parts_.assign(1, network_.words.data(words_[i]));
+      damped_parts_.clear();
+      for (const uint32_t row : table.RowsOf(words_[i])) {
+        const float share = rations_.ngram_shares[row];
+        share < 1 ? damped_parts_.push_back({network_.ngrams.data(row), share})
+                  : parts_.push_back(network_.ngrams.data(row));
+      }
+      vector = borrowed_.Borrow(parts_, damped_parts_);
     }
     inputs_[i] = vector;
   }

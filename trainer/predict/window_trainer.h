@@ -13,14 +13,22 @@
 
 namespace firth {
 
-// For each word, 2^32 times the chance that an occurrence of it is trained on, less 1.
-std::vector<uint32_t> KeepThresholds(const Vocabulary& vocabulary, double sample);
+// How much of the corpus trains each word and each n-gram.
+struct Rations {
+  Rations(const Vocabulary& vocabulary, double sample, const Network& network, size_t threads);
+
+  // For each word, 2^32 times the chance that an occurrence of it is trained on, less 1.
+  std::vector<uint32_t> keep;
+  // For each n-gram row, its share of a word's change. Words take their steps on private copies, so
+  // an n-gram of many, such as the prefix of every id, would take them all at once and diverge.
+  std::vector<float> ngram_shares;
+};
 
 // One thread's state: slides a window over blocks of the corpus.
 class alignas(128) WindowTrainer {
  public:
-  WindowTrainer(const v1::TrainingOptions& options, std::span<const uint32_t> keep,
-                Network& network, std::unique_ptr<Objective> objective);
+  WindowTrainer(const v1::TrainingOptions& options, const Rations& rations, Network& network,
+                std::unique_ptr<Objective> objective);
 
   // Adds its loss to `result`.
   void Train(std::span<const WordId> block, Task& task, TaskResult& result);
@@ -28,18 +36,19 @@ class alignas(128) WindowTrainer {
  private:
   void Subsample(std::span<const WordId> block, Random& random);
   void StartStretch(size_t center);
-  void ComposeInputs(size_t center);
+  void ComposeInputs(const NgramTable& table, size_t center);
   // The window is words [first, end), less its centre.
   float Step(size_t center, size_t first, size_t end, float rate);
 
   const v1::TrainingOptions& options_;
-  std::span<const uint32_t> keep_;
+  const Rations& rations_;
   Network& network_;
   std::unique_ptr<Objective> objective_;
   Matrix hidden_;
   PrivateRows borrowed_;
   absl::flat_hash_map<WordId, float*> composed_;
   std::vector<float*> parts_;
+  std::vector<PrivateRows::Damped> damped_parts_;
   std::vector<float*> positions_;
   std::vector<float*> window_storage_;
   std::vector<WordId> words_;
