@@ -13,8 +13,9 @@ dependencies:
   - icu
   - libabseil
   - libarchive
+  - libblas=*=*openblas
   - libcurl
-  - libfaiss=*=*cpu*
+  - libfaiss=*=cpu_openblas*
   - libgrpc
   - libhwy
   - liblapacke

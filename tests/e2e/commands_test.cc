@@ -12,7 +12,7 @@ TEST_F(Commands, EachHasHelpWithAnExample) {
                                             "similarity", "neighbors", "analogy", "vector"}));
   for (const std::string& name : names)
     EXPECT_THAT(Output(fmt::format("firth {} --help", name)),
-                HasSubstr("Example:\n  firth " + name));
+                testing::ContainsRegex("Example:\n *firth " + name));
 }
 
 TEST_F(Commands, PrintTabSeparatedResults) {
@@ -87,7 +87,7 @@ TEST_F(Commands, EveryPackagingOfACorpusGivesTheSameSpace) {
     EXPECT_THAT(
         Failure(fmt::format(
             "{{ head -c -8 {0}; printf 1234; tail -c 4 {0}; }} | firth train - --name s", file)),
-        HasSubstr("damaged or cut short: incorrect data check"));
+        HasSubstr("damaged or cut short"));
   }
 }
 

@@ -76,10 +76,11 @@ class AcrossRanks : public LongRuns {
     if (!built || Run("command -v mpirun").code != 0) GTEST_SKIP() << "MPI is not installed";
   }
 
+  // Open MPI 5 refuses to be held to loopback, and needs no network on one machine.
   const std::string train_ = fmt::format(
-      "env ASAN_OPTIONS=detect_leaks=0 mpirun -n 3 --oversubscribe --mca btl self,vader --mca "
-      "oob_tcp_if_include lo {} firth train text --name s --sample 0 --dim 16 "
-      "--threads 1",
+      "env ASAN_OPTIONS=detect_leaks=0 mpirun -n 3 --oversubscribe --mca btl self,vader "
+      "$(mpirun --version | grep -q ' 4[.]' && echo --mca oob_tcp_if_include lo) {} "
+      "firth train text --name s --sample 0 --dim 16 --threads 1",
       geteuid() == 0 ? "--allow-run-as-root" : "");
 };
 
