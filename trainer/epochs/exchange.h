@@ -18,8 +18,8 @@ namespace firth {
 // changes at right angles, which learned different things, are added; parallel ones, which learned
 // the same thing, are averaged. That is the aim of the gradient combiner of Gill et al. (2021), in
 // a form that one sum over the ranks can compute. But only the first rows get near their goal
-// between exchanges. For the rest, parallel changes are steps along one road, so c rises to 3 by
-// row 512.
+// between exchanges. For the rest, parallel changes are steps along one road, so c rises to 2 by
+// row 128.
 class Exchange {
  public:
   // The matrices are the same on every rank.
