@@ -34,9 +34,11 @@ def write_random(path: Path, rows: int, dim: int) -> float:
     return median_seconds(lambda: matrix @ matrix[0], REPEATS)
 
 
-def cases(words: list[str]) -> dict[str, tuple[str, Record, str]]:
+def cases(vectors: firth.KeyedVectors) -> dict[str, tuple[str, Record, str]]:
     """By name: the method, its fields, and the same as a command."""
+    words = vectors.words(limit=2000)
     a, b, c = words[500], words[900], words[1300]
+    hundredth = vectors.most_similar(a, topn=100)[-1][0]
     analogy = {"a": a, "b": b, "c": c}
     few, many, text = words[1000:1100], words[:1000], " ".join(words[1500:1508])
     return {
@@ -50,7 +52,8 @@ def cases(words: list[str]) -> dict[str, tuple[str, Record, str]]:
         "score under 0.1": ("Analogy", {**analogy, "filter": {"max_score": 0.1}}, ""),
         "farthest": ("Neighbors", {"word": a, "farthest": True}, f"neighbors s {a} --farthest"),
         "100 analogies": ("BatchAnalogy", {"requests": [{**analogy, "c": w} for w in few]}, ""),
-        "rank": ("Rank", {"a": a, "b": b}, f"rank s {a} {b}"),
+        "rank of the 100th": ("Rank", {"a": a, "b": hundredth}, ""),
+        "rank of any word": ("Rank", {"a": a, "b": b}, f"rank s {a} {b}"),
         "odd one of 100": ("OddOneOut", {"words": few}, ""),
         "100 by 1,000 scores": ("SimilarityMatrix", {"rows": few, "columns": many}, ""),
         "1,000 words in 20 clusters": ("Cluster", {"most_frequent": 1000, "clusters": 20}, ""),
@@ -65,7 +68,7 @@ def cases(words: list[str]) -> dict[str, tuple[str, Record, str]]:
 def time_calls(server: Server, executable: Path) -> dict[str, str]:
     vectors = firth.KeyedVectors(server.address, "s")
     cells = {}
-    for name, (method, fields, command) in cases(vectors.words(limit=2000)).items():
+    for name, (method, fields, command) in cases(vectors).items():
         send = partial(post, http.client.HTTPConnection(server.http))
         calls: list[Callable[[], object]] = [
             partial(vectors.call, method, **fields),

@@ -9,7 +9,7 @@
 #include "lib/base/machine.h"
 #include "lib/formats/import.h"
 #include "lib/simd/vector_ops.h"
-#include "server/index/list_index.h"
+#include "server/index/graph_index.h"
 
 namespace firth {
 namespace {
@@ -50,7 +50,7 @@ void TimeExact(const faiss::Index& index, const QuerySet& set) {
   });
 }
 
-void TimeApproximate(const ListIndex& index, const QuerySet& set) {
+void TimeApproximate(const GraphIndex& index, const QuerySet& set) {
   const auto time = [&](const std::string& mode, double recall, double effort) {
     Time(set, mode, set.count, [&](FaissId* rows) {
       for (size_t i = 0; i < set.count; ++i) {
@@ -62,7 +62,7 @@ void TimeApproximate(const ListIndex& index, const QuerySet& set) {
       }
     });
   };
-  for (int effort = 1; effort < 300; effort += 1 + effort / 4)
+  for (int effort = 1; effort < 36; effort += 1 + effort / 12)
     time(fmt::format("effort {}", effort), 0, effort);
   for (const double recall : {0.95, 0.99}) time(fmt::format("asked for {}", recall), recall, 0);
 }
@@ -74,10 +74,10 @@ Status Run(const std::vector<std::string>& arguments) {
   FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(arguments[0], reporter));
   const ExactIndex exact(std::make_shared<Vectors>(std::move(space.vectors)), v1::METRIC_COSINE, 1);
   exact.Prepare();
-  std::unique_ptr<ListIndex> lists;
+  std::unique_ptr<GraphIndex> lists;
   if (arguments[1] == "approximate") {
     const absl::Time start = absl::Now();
-    FIRTH_ASSIGN_OR_RETURN(lists, ListIndex::Build(exact, AvailableCores(), [] { return false; }));
+    FIRTH_ASSIGN_OR_RETURN(lists, GraphIndex::Build(exact, AvailableCores(), [] { return false; }));
     reporter.Note(fmt::format("firth: built and calibrated in {:.1f} s",
                               absl::ToDoubleSeconds(absl::Now() - start)));
   }

@@ -86,20 +86,23 @@ EncodedRow EncodeRow(const Quantizer& quantizer, const float* row, float scale, 
 }
 
 // Each lane's two unsigned bytes times its two signed bytes, added. Highway 1.0.3 lacks this.
-HWY_INLINE PairVector MultiplyPairs(PairVector codes, PairVector weights) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  return PairVector{_mm512_maddubs_epi16(codes.raw, weights.raw)};
-#elif HWY_TARGET == HWY_AVX2
-  return PairVector{_mm256_maddubs_epi16(codes.raw, weights.raw)};
-#elif HWY_TARGET == HWY_SSE4
-  return PairVector{_mm_maddubs_epi16(codes.raw, weights.raw)};
+template <class V>
+HWY_INLINE V MultiplyPairs(V codes, V weights) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  if constexpr (sizeof(V) == 64) {
+    return V{_mm512_maddubs_epi16(codes.raw, weights.raw)};
+  } else if constexpr (sizeof(V) == 32) {
+    return V{_mm256_maddubs_epi16(codes.raw, weights.raw)};
+  } else {
+    return V{_mm_maddubs_epi16(codes.raw, weights.raw)};
+  }
 #else
-  const hn::RebindToSigned<Pairs> d;
+  const hn::RebindToSigned<hn::DFromV<V> > d;
   const auto both = hn::BitCast(d, weights);
   const auto low = hn::Mul(hn::And(hn::BitCast(d, codes), hn::Set(d, 0xFF)),
                            hn::ShiftRight<8>(hn::ShiftLeft<8>(both)));
   const auto high = hn::Mul(hn::BitCast(d, hn::ShiftRight<8>(codes)), hn::ShiftRight<8>(both));
-  return hn::BitCast(Pairs(), hn::Add(low, high));
+  return hn::BitCast(hn::DFromV<V>(), hn::Add(low, high));
 #endif
 }
 
@@ -112,10 +115,14 @@ HWY_INLINE PairVector BroadcastWeights(uint32_t twice) {
 #endif
 }
 
-HWY_INLINE PairVector LowCodes(PairVector packed) {
-  return hn::And(packed, hn::Set(Pairs(), 0x0F0F));
+template <class V>
+HWY_INLINE V LowCodes(V packed) {
+  return hn::And(packed, hn::Set(hn::DFromV<V>(), 0x0F0F));
 }
-HWY_INLINE PairVector HighCodes(PairVector packed) { return LowCodes(hn::ShiftRight<4>(packed)); }
+template <class V>
+HWY_INLINE V HighCodes(V packed) {
+  return LowCodes(hn::ShiftRight<4>(packed));
+}
 
 // InRegister keeps GCC from starting every product first and spilling the sums to make room.
 //
@@ -139,7 +146,8 @@ struct Scan {
   const CodeBlocks& blocks;
   std::span<const CodeQuery> queries;
   Candidate* found;
-  size_t first_row = 0;
+  size_t start_row;
+  size_t first_row = 0;  // Of the current block.
 };
 
 HWY_INLINE void ListCandidates(const int16_t* sums, size_t query_index, Scan& scan) {
@@ -160,6 +168,10 @@ HWY_INLINE void ListCandidates(const int16_t* sums, size_t query_index, Scan& sc
     }
     hn::Store(bound, d, bounds + i);
     all_below = hn::And(all_below, hn::Lt(bound, hn::Set(d, query.threshold)));
+  }
+  if (query.every_bound != nullptr) {
+    std::memcpy(query.every_bound + (scan.first_row - scan.start_row), bounds, sizeof bounds);
+    return;
   }
   if (HWY_LIKELY(hn::AllTrue(d, all_below))) return;
   uint32_t below = 0;
@@ -241,7 +253,7 @@ size_t ScanCodes(const CodeBlocks& blocks, size_t first_block, size_t end_block,
   const size_t tiled =
       queries.size() < 3 * kQueryTile ? 0 : queries.size() / kQueryTile * kQueryTile;
   auto* unpacked = reinterpret_cast<uint16_t*>(scratch);
-  Scan scan{blocks, queries, found};
+  Scan scan{blocks, queries, found, first_block * kBlockRows};
   for (size_t index = first_block; index < end_block; ++index) {
     const auto* block =
         reinterpret_cast<const uint16_t*>(blocks.codes + index * BlockBytes(blocks.dim));
@@ -253,6 +265,75 @@ size_t ScanCodes(const CodeBlocks& blocks, size_t first_block, size_t end_block,
   return scan.found - found;
 }
 
+// The sum of a vector's 16-bit lanes is the sum of the result's lanes, modulo 2^16. Floats hold
+// these exactly, and can be summed four vectors at a time.
+template <class D>
+HWY_INLINE Vector WidenSums(D /*d*/, hn::Vec<D> sums) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(Floats(), hn::GetLane(sums));
+#else
+  const hn::Repartition<int32_t, D> wide;
+  const auto both = hn::BitCast(wide, sums);
+  const auto folded = hn::ShiftRight<16>(hn::Add(both, hn::ShiftLeft<16>(both)));
+  const auto floats = hn::ConvertTo(hn::RebindToFloat<decltype(wide)>(), folded);
+  if constexpr (sizeof floats < sizeof(Vector)) {
+    return hn::ZeroExtendVector(Floats(), floats);
+  } else {
+    return floats;
+  }
+#endif
+}
+
+void EstimateRecords(const uint8_t* records, size_t dim, std::span<const uint32_t> rows,
+                     const RecordQuery& query, float* estimates) {
+  constexpr size_t kTile = 4;
+  constexpr size_t kBatch = 64;
+  constexpr size_t kRowsAhead = 16;
+  const hn::CappedTag<uint16_t, 16> d;
+  const size_t bytes = RecordBytes(dim);
+  const size_t pairs = bytes / 2;
+  const auto fetch = [&](size_t i) {
+    for (size_t at = 0; at < bytes; at += 64) __builtin_prefetch(records + rows[i] * bytes + at);
+  };
+  for (size_t i = 0; i < std::min(kRowsAhead, rows.size()); ++i) fetch(i);
+  for (size_t batch = 0; batch < rows.size(); batch += kBatch) {
+    const size_t count = std::min(kBatch, rows.size() - batch);
+    float totals[kBatch];
+    RowTail tails[kBatch];
+    for (size_t first = 0; first < count; first += kTile) {
+      const uint16_t* codes[kTile];
+      hn::Vec<decltype(d)> sums[kTile];
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kTile; ++i) {
+        if (batch + first + i + kRowsAhead < rows.size()) fetch(batch + first + i + kRowsAhead);
+        const uint8_t* record = records + rows[batch + std::min(first + i, count - 1)] * bytes;
+        codes[i] = reinterpret_cast<const uint16_t*>(record);
+        std::memcpy(&tails[first + i], record + bytes - sizeof(RowTail), sizeof(RowTail));
+        sums[i] = hn::Zero(d);
+      }
+      for (size_t at = 0; at < pairs; at += hn::Lanes(d)) {
+        const auto low = hn::LoadU(d, query.weights + at);
+        const auto high = hn::LoadU(d, query.weights + pairs + at);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < kTile; ++i) {
+          const auto packed = hn::Load(d, codes[i] + at);
+          sums[i] = hn::Add(sums[i], hn::Add(MultiplyPairs(LowCodes(packed), low),
+                                             MultiplyPairs(HighCodes(packed), high)));
+        }
+      }
+      const Vector wide[kTile] = {WidenSums(d, sums[0]), WidenSums(d, sums[1]),
+                                  WidenSums(d, sums[2]), WidenSums(d, sums[3])};
+      StoreFourSums(wide, totals + first);
+    }
+    const CodeQuery terms = query.terms;
+    for (size_t i = 0; i < count; ++i) {
+      const auto sum = static_cast<int16_t>(static_cast<int>(totals[i]) + terms.start);
+      estimates[batch + i] =
+          tails[i].step * (terms.slope * sum + terms.intercept) + (terms.base + tails[i].margin);
+    }
+  }
+}
+
 }  // namespace firth::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -261,6 +342,7 @@ namespace firth::simd {
 
 HWY_EXPORT(EncodeRow);
 HWY_EXPORT(ScanCodes);
+HWY_EXPORT(EstimateRecords);
 
 EncodedRow EncodeRow(const Quantizer& quantizer, const float* row, float scale, size_t slot,
                      uint8_t* block) {
@@ -270,6 +352,11 @@ EncodedRow EncodeRow(const Quantizer& quantizer, const float* row, float scale, 
 size_t ScanCodes(const CodeBlocks& blocks, size_t first_block, size_t end_block,
                  std::span<const CodeQuery> queries, uint8_t* scratch, Candidate* found) {
   return HWY_DYNAMIC_DISPATCH(ScanCodes)(blocks, first_block, end_block, queries, scratch, found);
+}
+
+void EstimateRecords(const uint8_t* records, size_t dim, std::span<const uint32_t> rows,
+                     const RecordQuery& query, float* estimates) {
+  HWY_DYNAMIC_DISPATCH(EstimateRecords)(records, dim, rows, query, estimates);
 }
 
 }  // namespace firth::simd

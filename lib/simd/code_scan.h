@@ -57,6 +57,8 @@ struct CodeQuery {
   float base;
   float curvature;
   float threshold;
+  // If not null, no row is listed, and this takes the bound of each that is scanned.
+  float* every_bound = nullptr;
 };
 
 struct Candidate {
@@ -69,5 +71,26 @@ struct Candidate {
 // and returns how many. `found` has room for every pair; `scratch` for 2 * BlockBytes(dim).
 size_t ScanCodes(const CodeBlocks& blocks, size_t first_block, size_t end_block,
                  std::span<const CodeQuery> queries, uint8_t* scratch, Candidate* found);
+
+// The same codes with each row's together, for rows that are read one here and one there. A record
+// has the row's two bytes for each four components, and ends with a RowTail.
+struct RowTail {
+  float step;
+  float margin;
+};
+constexpr size_t RecordBytes(size_t dim) {
+  return (2 * CodeGroups(dim) + sizeof(RowTail) + 31) / 32 * 32;
+}
+
+// A cosine query for records. `weights` has RecordBytes(dim) / 2 pairs for the low halves of the
+// bytes and then as many for the high halves, with zeros past the codes.
+struct RecordQuery {
+  const uint16_t* weights;
+  CodeQuery terms;
+};
+
+// Gives each of `rows` its bound, with its margin in place of its error.
+void EstimateRecords(const uint8_t* records, size_t dim, std::span<const uint32_t> rows,
+                     const RecordQuery& query, float* estimates);
 
 }  // namespace firth::simd

@@ -272,7 +272,7 @@ template <bool kWeighted>
 struct DifferenceStrip {
   template <size_t kVectors>
   static HWY_INLINE void Run(size_t at, const float* after, const float* before, float scale,
-                             ConstRows others, Rows rows) {
+                             ConstRows others, Rows rows, const float* shares) {
     const Floats d;
     Vector change[kVectors];
 #pragma GCC unroll 16
@@ -285,26 +285,27 @@ struct DifferenceStrip {
       float* row = rows[i] + at;
       const float* weight = kWeighted ? others[i] + at : nullptr;
       if constexpr (!kWeighted) FetchStrip<kVectors>(others, i, at);
+      const Vector share = hn::Set(d, shares == nullptr ? 1 : shares[i]);
 #pragma GCC unroll 16
       for (size_t v = 0; v < kVectors; ++v) {
-        const Vector value = hn::Load(d, row + v * kLanes);
-        hn::Store(kWeighted ? hn::MulAdd(change[v], hn::Load(d, weight + v * kLanes), value)
-                            : hn::Add(change[v], value),
-                  d, row + v * kLanes);
+        const Vector factor = kWeighted ? hn::Load(d, weight + v * kLanes) : share;
+        hn::Store(hn::MulAdd(change[v], factor, hn::Load(d, row + v * kLanes)), d,
+                  row + v * kLanes);
       }
     }
   }
 };
 
 void AddDifference(const float* after, const float* before, size_t dim, Rows rows,
-                   ConstRows upcoming) {
+                   const ConstRows& upcoming, const float* shares) {
   constexpr float kWhole = 1;
-  ForEachStrip<DifferenceStrip<false>>(dim, after, before, kWhole, upcoming, rows);
+  ForEachStrip<DifferenceStrip<false>>(dim, after, before, kWhole, upcoming, rows, shares);
 }
 
 void AddWeightedDifference(const float* after, const float* before, size_t dim, float scale,
                            ConstRows weights, Rows rows) {
-  ForEachStrip<DifferenceStrip<true>>(dim, after, before, scale, weights, rows);
+  constexpr const float* kNoShares = nullptr;
+  ForEachStrip<DifferenceStrip<true>>(dim, after, before, scale, weights, rows, kNoShares);
 }
 
 }  // namespace firth::simd::HWY_NAMESPACE
@@ -329,8 +330,8 @@ void AverageRows(ConstRows rows, size_t dim, Rows means, ConstRows upcoming) {
 }
 
 void AddDifference(const float* after, const float* before, size_t dim, Rows rows,
-                   ConstRows upcoming) {
-  HWY_DYNAMIC_DISPATCH(AddDifference)(after, before, dim, rows, upcoming);
+                   const ConstRows& upcoming, const float* shares) {
+  HWY_DYNAMIC_DISPATCH(AddDifference)(after, before, dim, rows, upcoming, shares);
 }
 
 void AverageProducts(ConstRows rows, ConstRows weights, size_t dim, Rows means) {

@@ -17,9 +17,9 @@ void DotProducts(ConstRows left, ConstRows right, size_t dim, float* products);
 // fetched meanwhile.
 void AverageRows(ConstRows rows, size_t dim, Rows means, ConstRows upcoming = {});
 
-// Adds after - before to each of `rows`.
+// Adds after - before to each of `rows`, times its number in `shares` if there are those.
 void AddDifference(const float* after, const float* before, size_t dim, Rows rows,
-                   ConstRows upcoming = {});
+                   const ConstRows& upcoming = {}, const float* shares = nullptr);
 
 // As AverageRows, with each row first multiplied, component by component, by its row of `weights`.
 void AverageProducts(ConstRows rows, ConstRows weights, size_t dim, Rows means);

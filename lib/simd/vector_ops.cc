@@ -55,6 +55,20 @@ void AddScaled(float scale, std::span<const float> addend, std::span<float> sum)
   for (; i < sum.size(); ++i) sum[i] += scale * addend[i];
 }
 
+size_t IndexOfMax(std::span<const float> values) {
+  const hn::ScalableTag<float> d;
+  const size_t whole = values.size() - values.size() % hn::Lanes(d);
+  auto highest = hn::Set(d, values[0]);
+  for (size_t i = 0; i < whole; i += hn::Lanes(d))
+    highest = hn::Max(highest, hn::LoadU(d, &values[i]));
+  for (const float value : values.subspan(whole)) highest = hn::Max(highest, hn::Set(d, value));
+  highest = hn::MaxOfLanes(d, highest);
+  size_t i = 0;
+  while (i < whole && hn::AllFalse(d, hn::Eq(hn::LoadU(d, &values[i]), highest))) i += hn::Lanes(d);
+  while (i + 1 < values.size() && values[i] != hn::GetLane(highest)) ++i;
+  return i;
+}
+
 const char* TargetName() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace firth::simd::HWY_NAMESPACE
@@ -66,6 +80,7 @@ namespace firth::simd {
 HWY_EXPORT(Dot);
 HWY_EXPORT(SquaredDistance);
 HWY_EXPORT(AddScaled);
+HWY_EXPORT(IndexOfMax);
 HWY_EXPORT(TargetName);
 
 double Dot(std::span<const float> a, std::span<const float> b) {
@@ -78,6 +93,10 @@ double SquaredDistance(std::span<const float> a, std::span<const float> b) {
 
 void AddScaled(float scale, std::span<const float> addend, std::span<float> sum) {
   HWY_DYNAMIC_DISPATCH(AddScaled)(scale, addend, sum);
+}
+
+size_t IndexOfMax(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(IndexOfMax)(values);
 }
 
 bool AllFinite(std::span<const float> values) { return std::isfinite(Dot(values, values)); }

@@ -15,6 +15,9 @@ void AddScaled(float scale, std::span<const float> addend, std::span<float> sum)
 
 bool AllFinite(std::span<const float> values);
 
+// The first place of the highest value. There is at least one, and none is NaN.
+size_t IndexOfMax(std::span<const float> values);
+
 // The instruction set in use, such as "AVX2".
 const char* TargetName();
 

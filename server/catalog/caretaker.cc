@@ -45,7 +45,7 @@ bool Caretaker::Abandoned(const Catalog::Handle& snapshot) const {
 void Caretaker::BuildApproximateIndexes() {
   for (const Catalog::Handle& snapshot : catalog_.Current()) {
     if (!snapshot->wants_approximate || snapshot->approximate != nullptr) continue;
-    auto index = ListIndex::Build(snapshot->index, 1, [&] { return Abandoned(snapshot); });
+    auto index = GraphIndex::Build(snapshot->index, 1, [&] { return Abandoned(snapshot); });
     if (!index.ok()) continue;
     snapshot->approximate_owner = *std::move(index);
     snapshot->approximate = snapshot->approximate_owner.get();

@@ -5,9 +5,10 @@
 #include <optional>
 
 #include "lib/store/store.h"
+#include "server/catalog/slips.h"
 #include "server/catalog/speller.h"
 #include "server/index/exact_index.h"
-#include "server/index/list_index.h"
+#include "server/index/graph_index.h"
 #include "server/index/neighbor_table.h"
 
 namespace firth {
@@ -26,13 +27,14 @@ struct Snapshot {
   const ExactIndex index;
   const ExactIndex documents;
   const Speller speller;
+  const Slips slips;
   const double tokens;  // The sum of the words' counts.
   mutable NeighborTable table;
 
   // Built in the background once a caller has asked for a recall; null until then.
   mutable std::atomic<bool> wants_approximate = false;
-  mutable std::atomic<const ListIndex*> approximate = nullptr;
-  mutable std::unique_ptr<ListIndex> approximate_owner;
+  mutable std::atomic<const GraphIndex*> approximate = nullptr;
+  mutable std::unique_ptr<GraphIndex> approximate_owner;
 };
 
 }  // namespace firth

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "lib/simd/vector_ops.h"
 
 namespace firth {
 namespace {
@@ -40,9 +43,9 @@ void Codes::Calibrate(const Scorer& scorer) {
   }
 }
 
-Codes::Codes(const Scorer& scorer, std::span<const WordId> order, size_t threads)
+Codes::Codes(const Scorer& scorer, size_t threads)
     : dimension_(scorer.dimension()),
-      slots_(order.empty() ? scorer.rows() : order.size()),
+      rows_(scorer.rows()),
       statistics_(kStatistics, dimension_),
       codes_(blocks() * simd::BlockBytes(dimension_)),
       steps_(blocks() * simd::kBlockRows),
@@ -50,23 +53,22 @@ Codes::Codes(const Scorer& scorer, std::span<const WordId> order, size_t threads
       lengths_(steps_.size()) {
   Calibrate(scorer);
   constexpr size_t kGrain = 512 * simd::kBlockRows;
-  std::vector<float> longest(CeilDiv(slots_, kGrain) + 1);
-  ParallelFor(threads, slots_, kGrain, [&](size_t begin, size_t end) {
+  std::vector<float> longest(CeilDiv(rows_, kGrain) + 1);
+  ParallelFor(threads, rows_, kGrain, [&](size_t begin, size_t end) {
     Matrix scratch(1, dimension_);
     const simd::Quantizer quantizer{statistics_.data(kMean), statistics_.data(kSpread),
                                     statistics_.data(kInverseSpread), scratch.data(), dimension_};
     float longest_here = 0;
-    for (size_t slot = begin; slot < end; ++slot) {
-      if (slot + 2 < end) scorer.Prefetch(order.empty() ? slot + 2 : order[slot + 2]);
-      const WordId row = order.empty() ? slot : order[slot];
+    for (size_t row = begin; row < end; ++row) {
+      if (row + 2 < end) scorer.Prefetch(row + 2);
       const double length = scorer.length(row);
       const bool scalable = scorer.scalable(row);
       const simd::EncodedRow encoded = simd::EncodeRow(
           quantizer, scorer.vectors().dense()->data(row), scalable ? 1 / length : 0,
-          slot % simd::kBlockRows, &codes_[slot / simd::kBlockRows * simd::BlockBytes(dimension_)]);
-      steps_[slot] = encoded.step;
-      errors_[slot] = scalable || length == 0 ? encoded.error + kFloatSlack : HUGE_VALF;
-      lengths_[slot] = length;
+          row % simd::kBlockRows, &codes_[row / simd::kBlockRows * simd::BlockBytes(dimension_)]);
+      steps_[row] = encoded.step;
+      errors_[row] = scalable || length == 0 ? encoded.error + kFloatSlack : HUGE_VALF;
+      lengths_[row] = length;
       longest_here = std::max(longest_here, encoded.code_length);
     }
     longest[begin / kGrain] = longest_here;
@@ -74,49 +76,69 @@ Codes::Codes(const Scorer& scorer, std::span<const WordId> order, size_t threads
   longest_code_ = std::ranges::max(longest);
 }
 
-simd::CodeQuery Codes::Encode(const Selection& selection, std::vector<uint32_t>& weights) const {
-  std::vector<float> scaled(4 * simd::CodeGroups(dimension_));
-  double base = 0;
-  float squares = 0;
-  float largest = 1e-30F;
-  const double to_unit = selection.probe_scale();
-  for (size_t j = 0; j < dimension_; ++j) {
-    const float unit = selection.probe().values[j] * to_unit;
-    base += unit * statistics_[kMean][j];
-    scaled[j] = unit * statistics_[kSpread][j];
-    squares += scaled[j] * scaled[j];
-    largest = std::max(largest, std::abs(scaled[j]));
-  }
+simd::CodeQuery Codes::Encode(std::span<const float> vector, double scale,
+                              std::vector<uint32_t>& weights) const {
+  // Each loop here does one thing, so that the compiler can vectorise it.
+  const size_t padded = 4 * simd::CodeGroups(dimension_);
+  std::vector<float> floats(2 * padded);
+  const std::span<float> scaled = std::span(floats).first(padded);
+  const std::span<float> misses = std::span(floats).last(padded);
+  std::ranges::transform(vector, scaled.begin(),
+                         [=](float value) -> float { return value * scale; });
+  const double base = simd::Dot(scaled.first(dimension_), statistics_[kMean]);
+  std::ranges::transform(scaled, statistics_[kSpread], scaled.begin(), std::multiplies());
+  std::ranges::transform(scaled, misses.begin(), [](float value) { return std::abs(value); });
+  const float largest = std::max(1e-30F, misses[simd::IndexOfMax(misses)]);
+  const float length = std::sqrt(simd::Dot(scaled, scaled));
   // The finest step with which no row's sum can leave 16 bits: |codes - 8| |weights| < 2^15.
   // Rounding lengthens the weights, so the first try may have to be made coarser.
-  const float most_length = 32'700 / (longest_code_ + 0.5F * std::sqrt(scaled.size()));
-  weights.resize(scaled.size() / 2);
-  for (float step = std::max(largest / 127, 1.01F * std::sqrt(squares) / most_length);;
-       step *= 1.05F) {
-    int sum = 0;
-    int length_squared = 0;
-    float miss_squared = 0;
-    for (size_t pair = 0; pair < weights.size(); ++pair) {
-      uint32_t bytes = 0;
-      for (size_t j = 2 * pair; j < 2 * pair + 2; ++j) {
-        const int weight = static_cast<int>(scaled[j] / step + 128.5F) - 128;
-        sum += weight;
-        length_squared += weight * weight;
-        miss_squared += (scaled[j] - step * weight) * (scaled[j] - step * weight);
-        bytes |= static_cast<uint32_t>(weight & 0xFF) << (j % 2 * 8);
-      }
-      weights[pair] = bytes * 0x10001;
+  const float most_length = 32'700 / (longest_code_ + 0.5F * std::sqrt(padded));
+  std::vector<int16_t> rounded(padded);
+  for (float step = std::max(largest / 127, 1.01F * length / most_length);; step *= 1.05F) {
+    for (size_t j = 0; j < padded; ++j) {
+      const int weight = static_cast<int>(scaled[j] / step + 128.5F) - 128;
+      rounded[j] = weight;
+      misses[j] = scaled[j] - step * weight;
     }
-    if (length_squared > most_length * most_length) continue;
+    if (std::inner_product(rounded.begin(), rounded.end(), rounded.begin(), 0) >
+        most_length * most_length)
+      continue;
+    const int sum = std::accumulate(rounded.begin(), rounded.end(), 0);
+    const float miss = std::sqrt(simd::Dot(misses, misses));
+    weights.resize(padded / 2);
+    for (size_t pair = 0; pair < weights.size(); ++pair)
+      weights[pair] =
+          ((rounded[2 * pair] & 0xFFU) | (rounded[2 * pair + 1] & 0xFFU) << 8) * 0x10001;
     return {.weights = weights.data(),
             .start = static_cast<int16_t>(-8 * sum),
-            .uses_lengths = selection.query().metric != v1::METRIC_COSINE,
             .slope = step,
-            .intercept = step * sum / 2 + std::sqrt(miss_squared) * longest_code_,
-            .base = static_cast<float>(base),
-            .curvature = selection.curvature(),
-            .threshold = selection.threshold()};
+            .intercept = step * sum / 2 + miss * longest_code_,
+            .base = static_cast<float>(base)};
   }
+}
+
+simd::CodeQuery Codes::Encode(const Selection& selection, std::vector<uint32_t>& weights) const {
+  simd::CodeQuery query = Encode(selection.probe().values, selection.probe_scale(), weights);
+  query.uses_lengths = selection.query().metric != v1::METRIC_COSINE;
+  query.curvature = selection.curvature();
+  query.threshold = selection.threshold();
+  return query;
+}
+
+std::vector<WordId> Codes::RowsInReach(const Selection& selection) const {
+  constexpr size_t kBlocks = 64;
+  std::vector<uint32_t> weights;
+  const simd::CodeQuery query = Encode(selection, weights);
+  std::vector<simd::Candidate> found(kBlocks * simd::kBlockRows);
+  std::vector<WordId> rows;
+  for (size_t first = 0; first < blocks(); first += kBlocks) {
+    const size_t count = simd::ScanCodes(view(), first, std::min(blocks(), first + kBlocks),
+                                         {&query, 1}, nullptr, found.data());
+    for (const simd::Candidate& candidate : std::span(found).first(count)) {
+      if (candidate.row < rows_) rows.push_back(candidate.row);
+    }
+  }
+  return rows;
 }
 
 void ScanAllRows(const Codes& codes, std::span<Selection*> selections) {
@@ -142,7 +164,7 @@ void ScanAllRows(const Codes& codes, std::span<Selection*> selections) {
     const size_t count =
         simd::ScanCodes(codes.view(), first, end, queries, scratch.data(), found.data());
     for (const simd::Candidate& candidate : std::span(found.data(), count)) {
-      if (candidate.row >= codes.slots()) continue;
+      if (candidate.row >= codes.rows()) continue;
       simd::CodeQuery& query = queries[candidate.query];
       Selection& selection = *selections[candidate.query];
       selection.Offer(candidate.row, candidate.bound,

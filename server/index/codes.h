@@ -14,28 +14,33 @@ namespace firth {
 // By Cauchy-Schwarz, the score of the codes plus the errors bounds the true score from above.
 class Codes {
  public:
-  // Slot i holds row order[i], or row i if `order` is empty.
-  Codes(const Scorer& scorer, std::span<const WordId> order, size_t threads);
+  Codes(const Scorer& scorer, size_t threads);
 
-  size_t slots() const { return slots_; }
-  size_t blocks() const { return CeilDiv(slots_, simd::kBlockRows); }
+  size_t rows() const { return rows_; }
+  size_t blocks() const { return CeilDiv(rows_, simd::kBlockRows); }
   simd::CodeBlocks view() const {
     return {codes_.data(), steps_.data(), errors_.data(), lengths_.data(), dimension_};
   }
 
-  // The selection's query in integers. The result points into `weights`.
+  // A cosine query, scale * vector, in integers. The result points into `weights`.
+  simd::CodeQuery Encode(std::span<const float> vector, double scale,
+                         std::vector<uint32_t>& weights) const;
+  // The same with a selection's metric and threshold.
   simd::CodeQuery Encode(const Selection& selection, std::vector<uint32_t>& weights) const;
 
-  // How far a slot's bound lies above its likely key.
-  float Margin(size_t slot, const simd::CodeQuery& query) const {
-    return query.uses_lengths ? errors_[slot] * lengths_[slot] : errors_[slot];
+  // How far a row's bound lies above its likely key.
+  float Margin(size_t row, const simd::CodeQuery& query) const {
+    return query.uses_lengths ? errors_[row] * lengths_[row] : errors_[row];
   }
+
+  // The rows that might reach the selection's threshold as it is now.
+  std::vector<WordId> RowsInReach(const Selection& selection) const;
 
  private:
   void Calibrate(const Scorer& scorer);
 
   size_t dimension_;
-  size_t slots_;
+  size_t rows_;
   Matrix statistics_;  // The rows mean, spread and inverse spread of simd::Quantizer.
   float longest_code_ = 0;
   Buffer<uint8_t> codes_;
@@ -44,8 +49,7 @@ class Codes {
   Buffer<float> lengths_;
 };
 
-// Offers each selection every row that could be among its results, in one pass over `codes`, whose
-// slots are rows.
+// Offers each selection every row that could be among its results, in one pass over `codes`.
 void ScanAllRows(const Codes& codes, std::span<Selection*> selections);
 
 }  // namespace firth

@@ -1,7 +1,10 @@
 #include "server/index/exact_index.h"
 
+#include <algorithm>
 #include <deque>
+#include <numeric>
 
+#include "server/index/products.h"
 #include "server/index/termwise_search.h"
 
 namespace firth {
@@ -37,9 +40,21 @@ void ExactIndex::Prepare() const {
       state_->postings =
           sparse->background.empty() ? sparse->TransposeCells(threads) : SparseMatrix();
     } else {
-      state_->codes.emplace(scorer(), std::span<const WordId>(), threads);
+      state_->codes = std::make_unique<Codes>(scorer(), threads);
     }
   });
+}
+
+const Codes& ExactIndex::codes() const {
+  Prepare();
+  return *state_->codes;
+}
+
+std::vector<WordId> ExactIndex::RowsInReach(const Query& query) const {
+  if (scorer().vectors().dense()) return codes().RowsInReach(Selection(scorer(), query));
+  std::vector<WordId> rows(scorer().rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }
 
 size_t ExactIndex::PassSize(const Query& query) const {
@@ -52,6 +67,8 @@ size_t ExactIndex::PassSize(const Query& query) const {
 
 std::vector<Answer> ExactIndex::Search(std::span<const Query* const> queries) const {
   std::vector<Answer> answers(queries.size());
+  // More of them do better to share one pass over the floats.
+  const bool few_products = std::ranges::count_if(queries, &Query::multiply) <= 4;
   std::deque<Selection> selections;
   std::vector<Selection*> scanned;
   std::vector<Answer*> scanned_answers;
@@ -62,6 +79,10 @@ std::vector<Answer> ExactIndex::Search(std::span<const Query* const> queries) co
     if (query.among) {
       Selection selection(scorer(), query);
       selection.ScoreAll(*query.among);
+      answers[i].hits = selection.Finish();
+    } else if (query.multiply && few_products && scorer().vectors().dense()) {
+      Selection selection(scorer(), query);
+      ScanProducts(codes(), selection);
       answers[i].hits = selection.Finish();
     } else if (query.multiply || scorer().vectors().sparse()) {
       termwise.push_back(&query);

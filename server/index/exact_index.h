@@ -23,19 +23,25 @@ class ExactIndex : public SearchIndex {
 
   std::vector<Answer> Search(std::span<const Query* const> queries) const override;
 
+  // In order, every row whose score against the sum of the terms is within the query's worst limit,
+  // and some others.
+  std::vector<WordId> RowsInReach(const Query& query) const;
+
   // Builds the codes or the postings now, where the first search otherwise would.
   void Prepare() const;
 
   // How many queries like this one make a pass that is efficient and yet ends soon.
   size_t PassSize(const Query& query) const;
 
+  // For dense vectors only.
+  const Codes& codes() const;
   const Scorer& scorer() const { return state_->scorer; }
 
  private:
   struct State {
     Scorer scorer;
     std::once_flag prepared;
-    std::optional<Codes> codes;
+    std::unique_ptr<Codes> codes;
     std::optional<SparseMatrix> postings;
   };
 

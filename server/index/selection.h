@@ -20,7 +20,8 @@ class Selection {
   Selection(const Scorer& scorer, const Query& query);
 
   const Query& query() const { return query_; }
-  const Probe& probe() const { return probes_[0]; }
+  // The sum of the terms or, for 3CosMul, one of them.
+  const Probe& probe(size_t term = 0) const { return probes_[term]; }
   // The probe times this is q.
   double probe_scale() const { return (query_.farthest ? -1 : 1) / unit_; }
   float curvature() const { return query_.metric == v1::METRIC_EUCLIDEAN ? probe_scale() / 2 : 0; }
@@ -58,9 +59,9 @@ class Selection {
 
   const Scorer& scorer_;
   const Query& query_;
-  std::vector<Probe> probes_;  // The sum of the terms, or each factor.
-  double sign_;                // A higher sign_ * score is better.
-  double unit_;                // The probe's length, or 1 if that is 0.
+  std::vector<Probe> probes_;
+  double sign_;  // A higher sign_ * score is better.
+  double unit_;  // The probe's length, or 1 if that is 0.
   float threshold_ = -std::numeric_limits<float>::infinity();
   std::vector<Hit> best_;  // A heap with the worst on top.
   std::vector<Waiting> waiting_;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "lib/simd/row_ops.h"
+#include "server/index/products.h"
 #include "server/index/selection.h"
 
 namespace firth {
@@ -125,24 +126,16 @@ struct TableTerm {
   double weight;
 };
 
-constexpr size_t kStretch = 512;
-using Stretch = std::array<float, kStretch>;
+constexpr size_t kStretch = kMostProducts;
 
 void BoundProducts(const CosineTable& table, std::span<const TableTerm> terms, bool farthest,
                    size_t first, std::span<float> bounds) {
-  const float sign = farthest ? -1 : 1;
-  Stretch divisors;
-  divisors.fill(1);
-  std::ranges::fill(bounds, sign);
-  for (const TableTerm& term : terms) {
-    const float* cosines = &table.cosines(term.index)[first];
-    float* products = term.weight > 0 ? bounds.data() : divisors.data();
-    const float shift = 0.5F + (term.weight > 0 ? sign : -sign) * kCosineSlack;
-    for (size_t i = 0; i < bounds.size(); ++i)
-      products[i] *= std::max(0.5F * cosines[i] + shift, 0.0F);
-  }
-  for (size_t i = 0; i < bounds.size(); ++i)
-    bounds[i] /= divisors[i] + static_cast<float>(kCosMulEpsilon);
+  std::array<Factor, kMaxFactors> factors;
+  std::ranges::transform(terms, factors.begin(), [&](const TableTerm& term) {
+    return Factor{&table.cosines(term.index)[first], !(term.weight > 0),
+                  RaisesKey(term.weight, farthest) ? kCosineSlack : -kCosineSlack};
+  });
+  MultiplyFactors(std::span(factors).first(terms.size()), farthest, bounds);
 }
 
 void BoundSums(const Scorer& scorer, const CosineTable& table, std::span<const TableTerm> terms,
@@ -166,7 +159,7 @@ Answer SearchTable(const Scorer& scorer, const CosineTable& table, const Query& 
                    std::span<const TableTerm> terms) {
   Selection selection(scorer, query);
   const size_t rows = std::min(table.rows(), query.row_limit);
-  Stretch storage;
+  std::array<float, kStretch> storage;
   // The bounds are tight, so rows are scored best bound first and hardly one is scored in vain.
   std::vector<std::pair<float, WordId>> candidates;
   const auto score_candidates = [&] {

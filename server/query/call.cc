@@ -52,12 +52,12 @@ StatusOr<std::optional<Answer>> Call::SearchWithoutScan(const Query& query) {
     return answer;
   }
   FIRTH_RETURN_IF_ERROR(Require(Lane::kSearch));
-  if (ListIndex::Suits(scorer(), query)) {
+  if (GraphIndex::Suits(scorer(), query)) {
     snapshot_->wants_approximate = true;
-    if (const ListIndex* index = snapshot_->approximate;
+    if (const GraphIndex* index = snapshot_->approximate;
         index != nullptr && index->Reaches(query)) {
       Answer answer = index->Search(std::array{&query})[0];
-      // Too few means that the lists nearby ran out, and the caller is owed k.
+      // Too few means that the walk ran out of rows, and the caller is owed k.
       if (answer.hits.size() == query.k) {
         ++engine_.approximated;
         return std::optional(std::move(answer));

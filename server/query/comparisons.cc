@@ -58,9 +58,13 @@ Status Respond(Call& call, const v1::RankRequest& request, v1::RankResponse& res
   const Scorer& scorer = call.scorer();
   uint64_t nearer = 0;
   FIRTH_RETURN_IF_ERROR(call.Spend(static_cast<double>(scorer.rows()) * scorer.row_cost()));
-  for (WordId row = 0; row < scorer.rows(); ++row) {
-    if (row % 1024 == 0) FIRTH_RETURN_IF_ERROR(call.Spend(0));
-    if (row + 4 < scorer.rows()) scorer.Prefetch(row + 4);
+  Query query{.terms = {pair.a}, .metric = pair.metric};
+  (NearSign(pair.metric) > 0 ? query.min_score : query.max_score) = pair.score;
+  const std::vector<WordId> rows = call.snapshot().index.RowsInReach(query);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (i % 1024 == 0) FIRTH_RETURN_IF_ERROR(call.Spend(0));
+    if (i + 4 < rows.size()) scorer.Prefetch(rows[i + 4]);
+    const WordId row = rows[i];
     if (row == pair.a.row || (pair.metric == v1::METRIC_COSINE && scorer.length(row) == 0))
       continue;
     nearer += NearSign(pair.metric) * (scorer.Score(pair.probe, row, pair.metric) - pair.score) > 0;

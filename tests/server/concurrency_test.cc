@@ -103,7 +103,7 @@ TEST_F(Concurrency, NeighboursComputedAheadReachOtherProcesses) {
 }
 
 TEST_F(Concurrency, ARecallIsExactUntilItsIndexIsReadyAndThenMarked) {
-  Serve(RandomSpace(ListIndex::kLeastRows, 8, 1));
+  Serve(RandomSpace(GraphIndex::kLeastRows, 8, 1));
   const std::string request = "vector { values: [1, 2, 3, 4, 5, 6, 7, 8] }";
   EXPECT_FALSE(Ok(Ask(&Stub::Neighbors, request + " recall: 0.9")).approximate());
   EXPECT_TRUE(Eventually(

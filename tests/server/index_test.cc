@@ -1,7 +1,8 @@
+#include <numeric>
 #include <random>
 
 #include "server/index/exact_index.h"
-#include "server/index/list_index.h"
+#include "server/index/graph_index.h"
 #include "server/index/neighbor_table.h"
 #include "tests/simd/each_target.h"
 #include "tests/support/support.h"
@@ -109,6 +110,36 @@ TEST_P(ExactSearch, ExtremeRowsDoNotBreakTheBounds) {
   ExpectExact(Shared(std::move(space)), 200, 1e-9);
 }
 
+// Alone, a 3CosMul query is bounded by the codes; in a crowd, by floats.
+TEST_P(ExactSearch, ALoneProductMatchesAPlainSearch) {
+  Space space = RandomSpace(1300, 40, 1);
+  Matrix& matrix = std::get<Matrix>(space.vectors.storage);
+  for (size_t row = 0; row < 3; ++row) {
+    for (float& value : matrix[row]) value *= std::array{0.0F, 1e-40F, 1e36F}[row];
+  }
+  const auto vectors = Shared(std::move(space));
+  const ExactIndex index(vectors, v1::METRIC_COSINE, 1);
+  for (Query& query : VariedQueries(*vectors, 60)) {
+    query.multiply = true;
+    query.metric = v1::METRIC_COSINE;
+    ASSERT_TRUE(std::ranges::equal(index.Search(std::array{&std::as_const(query)})[0].hits,
+                                   PlainSearch(*vectors, query), {}, &Hit::row, &Hit::row));
+  }
+}
+
+TEST_P(ExactSearch, RowsInReachMissNoneAndAreFew) {
+  const auto vectors = Shared(RandomSpace(3000, 64, 1));
+  const ExactIndex index(vectors, v1::METRIC_COSINE, 1);
+  for (const v1::Metric metric : {v1::METRIC_COSINE, v1::METRIC_DOT, v1::METRIC_EUCLIDEAN}) {
+    Query query{.terms = {{.row = 7}}, .metric = metric, .k = 20};
+    const std::vector<Hit> hits = PlainSearch(*vectors, query);
+    (NearSign(metric) > 0 ? query.min_score : query.max_score) = hits.back().score;
+    const std::vector<WordId> rows = index.RowsInReach(query);
+    EXPECT_LT(rows.size(), 1000);
+    for (const Hit& hit : hits) EXPECT_TRUE(std::ranges::binary_search(rows, hit.row));
+  }
+}
+
 TEST_P(ExactSearch, SparseMatchesAPlainSearchWithEachBackground) {
   std::mt19937 random(1);
   std::uniform_real_distribution<float> uniform(-1, 1);
@@ -159,10 +190,41 @@ TEST(NeighborTable, AnswersOnlyWhatItKnowsAndThenExactly) {
   EXPECT_GT(answered, 80);
 }
 
-TEST(ListIndex, ReachesTheRecallItWasAskedFor) {
-  const auto vectors = Shared(RandomSpace(ListIndex::kLeastRows, 32, 1));
+TEST(GraphIndex, ABeamKeepsTheBestWithinItsSlack) {
+  std::mt19937 random(1);
+  for (const float slack : {0.0F, 0.05F, 1.0F}) {
+    std::vector<uint32_t> slots(300);
+    std::iota(slots.begin(), slots.end(), 0);
+    std::vector<float> estimates(slots.size());
+    for (float& estimate : estimates)
+      estimate = std::uniform_real_distribution(-0.5F, 0.5F)(random);
+    Beam beam(5, 40, slack);
+    beam.Offer(slots, estimates);
+    std::ranges::sort(slots, std::greater(), [&](uint32_t slot) { return estimates[slot]; });
+    const float reach = (1 + slack) * (1 - estimates[slots[4]]);
+    for (size_t i = 0; i < 40 && 1 - estimates[slots[i]] <= reach; ++i)
+      ASSERT_EQ(beam.Next(), slots[i]);
+    EXPECT_EQ(beam.Next(), std::nullopt);
+  }
+}
+
+TEST(GraphIndex, CopesWithZeroAndRepeatedRows) {
+  Space space = RandomSpace(GraphIndex::kLeastRows, 8, 1);
+  Matrix& matrix = std::get<Matrix>(space.vectors.storage);
+  for (size_t row = 100; row < 600; ++row) std::ranges::fill(matrix[row], 0.0F);
+  for (size_t row = 1000; row < 2000; ++row) std::ranges::copy(matrix[row % 2], matrix.data(row));
+  const ExactIndex exact(Shared(std::move(space)), v1::METRIC_COSINE, 2);
+  const auto index = Ok(GraphIndex::Build(exact, 2, [] { return false; }));
+  const Answer answer = index->SearchWithEffort({.terms = {{.row = 1}}}, 5);
+  ASSERT_EQ(answer.hits.size(), 10);
+  EXPECT_NEAR(answer.hits.back().score, 1, 1e-12);
+  EXPECT_TRUE(absl::IsCancelled(GraphIndex::Build(exact, 2, [] { return true; }).status()));
+}
+
+TEST(GraphIndex, ReachesTheRecallItWasAskedFor) {
+  const auto vectors = Shared(RandomSpace(GraphIndex::kLeastRows, 32, 1));
   const ExactIndex exact(vectors, v1::METRIC_COSINE, 2);
-  const auto index = Ok(ListIndex::Build(exact, 2, [] { return false; }));
+  const auto index = Ok(GraphIndex::Build(exact, 2, [] { return false; }));
   for (const double recall : {0.8, 0.95}) {
     double found = 0;
     for (WordId word = 0; word < 500; ++word) {

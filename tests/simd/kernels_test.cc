@@ -1,5 +1,6 @@
 // Each kernel against a plain loop.
 #include <cmath>
+#include <cstring>
 #include <random>
 #include <vector>
 
@@ -79,6 +80,15 @@ TEST_P(Kernels, AllFiniteSeesEveryPlace) {
   }
 }
 
+TEST_P(Kernels, IndexOfMaxFindsTheFirst) {
+  std::mt19937 random(1);
+  for (size_t size = 1; size < 100; ++size) {
+    std::vector<float> values(size);
+    for (float& value : values) value = -1.0F - random() % size;
+    EXPECT_EQ(IndexOfMax(values), std::ranges::max_element(values) - values.begin());
+  }
+}
+
 TEST_P(Kernels, DotProducts) {
   for (const size_t dim : kDimensions) {
     for (size_t count = 0; count < 15; ++count) {
@@ -93,6 +103,7 @@ TEST_P(Kernels, DotProducts) {
 }
 
 TEST_P(Kernels, AverageAndSpread) {
+  const std::array shares = {0.5F, 1.0F, 0.0F, 0.25F, 0.1F};
   for (const size_t dim : kDimensions) {
     Matrix rows = RandomMatrix(5, dim, 1);
     Matrix expected_rows = RandomMatrix(5, dim, 1);
@@ -101,11 +112,12 @@ TEST_P(Kernels, AverageAndSpread) {
     const Matrix moved = RandomMatrix(1, dim, 3);
     for (size_t i = 0; i < 5; ++i) PlainAdd(0.2, rows[i], expected_mean[0]);
     for (size_t i = 0; i < 5; ++i) {
-      PlainAdd(1, moved[0], expected_rows[i]);
-      PlainAdd(-1, expected_mean[0], expected_rows[i]);
+      PlainAdd(1 + shares[i], moved[0], expected_rows[i]);
+      PlainAdd(-1 - shares[i], expected_mean[0], expected_rows[i]);
     }
     AverageRows(RowsOf(rows), dim, RowsOf(mean));
     AddDifference(moved.data(), mean.data(), dim, RowsOf(rows));
+    AddDifference(moved.data(), mean.data(), dim, RowsOf(rows), {}, shares.data());
     ExpectNear(mean, expected_mean, 1e-6);
     ExpectNear(rows, expected_rows, 1e-5);
   }
@@ -315,6 +327,41 @@ TEST_P(Kernels, ScanListsExactlyTheRowsAboveTheThreshold) {
       }
       for (size_t i = 0; i < expected.size(); ++i)
         ASSERT_TRUE(i % kRows < kBlockRows || expected[i] < 0.0501);
+    }
+  }
+}
+
+TEST_P(Kernels, RecordsAreEstimatedInAnyOrder) {
+  constexpr size_t kRows = 70;
+  std::mt19937 random(1);
+  for (const size_t dim : kDimensions) {
+    const size_t bytes = RecordBytes(dim);
+    Buffer<uint8_t> records(kRows * bytes);
+    std::ranges::generate(records, std::ref(random));
+    std::vector<uint16_t> packed(bytes);
+    std::vector<int> sums(kRows);
+    int total = 0;
+    for (size_t j = 0; j < dim; ++j) {
+      const int weight = static_cast<int>(random() % 201) - 100;
+      const size_t high = j % 4 / 2;
+      packed[high * bytes / 2 + j / 4] |= (weight & 0xFF) << (j % 2 * 8);
+      total += weight;
+      for (size_t row = 0; row < kRows; ++row)
+        sums[row] += ((records[row * bytes + j / 4 * 2 + j % 2] >> 4 * high & 15) - 8) * weight;
+    }
+    for (size_t row = 0; row < kRows; ++row) {
+      const RowTail tail{0.01F * row, -0.5F * row};
+      std::memcpy(&records[(row + 1) * bytes - sizeof tail], &tail, sizeof tail);
+    }
+    const CodeQuery terms{
+        .start = static_cast<int16_t>(-8 * total), .slope = 1e-3F, .intercept = 0.2F, .base = 0.1F};
+    for (const size_t count : {0, 1, 6, 64, 133}) {
+      std::vector<uint32_t> rows(count);
+      for (uint32_t& row : rows) row = random() % kRows;
+      std::vector<float> estimates(count);
+      EstimateRecords(records.data(), dim, rows, {packed.data(), terms}, estimates.data());
+      for (size_t i = 0; const uint32_t row : rows)
+        ASSERT_NEAR(estimates[i++], 0.01 * row * (1e-3 * sums[row] + 0.2) + 0.1 - 0.5 * row, 1e-4);
     }
   }
 }
