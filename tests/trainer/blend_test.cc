@@ -35,9 +35,14 @@ TEST_F(Blend, TheJoinIsAPcaOfTheCentredDirections) {
       directions.emplace_back((unit.rowwise() - unit.colwise().mean()).rowwise().normalized());
     }
   }
+  members[1].positions = RandomRows(6, kDim, 9);
+  const Eigen::ArrayXd adjacent =
+      InDouble(members[1].positions).middleRows(2, 2).colwise().squaredNorm() / 6;
+  const Eigen::VectorXd factors =
+      (adjacent + 0.05).pow(0.25).matrix().normalized() * std::sqrt(kDim);
   Eigen::MatrixXd joined(kWords, 3 * kDim);
-  joined << 0.45 * (directions[0] + directions[1]), 0.75 * (directions[2] + directions[3]),
-      0.58 * (directions[2] - directions[3]);
+  joined << 0.4 * (directions[0] + directions[1]), 0.75 * (directions[2] + directions[3]),
+      0.58 * (directions[2] - directions[3]) * factors.asDiagonal();
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(joined.transpose() * joined);
   const Eigen::MatrixXd expected = joined * solver.eigenvectors().rightCols(kDim);
   const Eigen::MatrixXd actual = InDouble(Ok(JoinMembers(members[0], members[1], 2)));
@@ -72,10 +77,10 @@ TEST_F(Blend, SpellingIsARidgeRegression) {
   const Eigen::MatrixXd expected =
       normal.llt().solve(counts.transpose() * trust.asDiagonal() * before);
 
-  const Matrix buckets =
-      FitSpelling(words, subwords, vectors, std::vector<float>(trust.begin(), trust.end()));
+  const Spelling spelling(words, subwords);
+  const Matrix buckets = spelling.Fit(vectors, std::vector<float>(trust.begin(), trust.end()));
   EXPECT_TRUE(InDouble(buckets).isApprox(expected, 1e-2));
-  AddSpelling(words, subwords, buckets, 0.5F, vectors);
+  spelling.Add(buckets, 0.5F, vectors);
   EXPECT_TRUE(InDouble(vectors).isApprox(before + 0.5 * means * expected, 1e-2));
 }
 
@@ -117,13 +122,14 @@ TEST_F(Blend, SettingsFollowTheCorpusUnlessGiven) {
   const auto settings = [](uint64_t tokens, const std::string& given) {
     v1::TrainingOptions options = Ok(OptionsFrom(given));
     FitToTokens(tokens, options);
-    return fmt::format("{} {} {} {:.0e}", options.dim(), options.epochs(), options.min_count(),
-                       options.sample());
+    return fmt::format("{} {} {} {} {:.0e}", options.dim(), options.window(), options.epochs(),
+                       options.min_count(), options.sample());
   };
-  EXPECT_EQ(settings(170'000, ""), "100 43 2 1e-03");
-  EXPECT_EQ(settings(40'000'000, ""), "300 7 5 8e-05");
-  EXPECT_EQ(settings(1'700'000'000, ""), "300 3 17 1e-05");
-  EXPECT_EQ(settings(170'000, "dim: 7 epochs: 1 min_count: 0 sample: 0"), "7 1 0 0e+00");
+  EXPECT_EQ(settings(170'000, ""), "100 16 43 2 1e-03");
+  EXPECT_EQ(settings(40'000'000, ""), "300 8 7 5 8e-05");
+  EXPECT_EQ(settings(1'700'000'000, ""), "300 8 3 17 1e-05");
+  EXPECT_EQ(settings(170'000, "dim: 7 window: 2 epochs: 1 min_count: 0 sample: 0"),
+            "7 2 1 0 0e+00");
 }
 
 }  // namespace

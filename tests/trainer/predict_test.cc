@@ -24,7 +24,9 @@ TEST_F(Prediction, TheAliasTableDrawsInProportion) {
   const AliasTable table(weights);
   Random random(1);
   std::vector<double> drawn(weights.size());
-  for (int i = 0; i < 1'000'000; ++i) drawn[table.Draw(random)] += 1e-4;
+  std::vector<uint32_t> indexes(1'000'000);
+  table.Draw(random, indexes);
+  for (const uint32_t index : indexes) drawn[index] += 1e-4;
   EXPECT_THAT(drawn, testing::Pointwise(testing::DoubleNear(0.2), weights));
   EXPECT_EQ(drawn[1], 0);
 }
@@ -46,16 +48,15 @@ TEST_F(Prediction, TheTreeIsAsShortAsHuffmans) {
     }
     uint64_t length = 0;
     const HuffmanTree tree(counts);
-    for (size_t word = 0; word < words; ++word)
-      tree.ForEachBranch(word, [&](size_t, float) { length += counts[word]; });
+    for (size_t word = 0; word < words; ++word) length += counts[word] * tree.PathOf(word).size();
     ASSERT_EQ(length, expected);
   }
 }
 
 // A step of rate 0 gives the loss alone.
 struct ObjectiveRig {
-  explicit ObjectiveRig(const v1::TrainingOptions& options)
-      : objective(MakeObjective(options, counts, outputs)) {
+  explicit ObjectiveRig(const v1::TrainingOptions& options, size_t threads = 1)
+      : objective(MakeObjective(options, counts, threads, outputs)) {
     Randomize(inputs, 1.5F, 1, 1);
     Randomize(outputs, 1.5F, 2, 1);
   }
@@ -96,6 +97,23 @@ TEST_F(Prediction, EachObjectiveStepsDownItsNumericalGradient) {
             << name;
       }
     }
+  }
+}
+
+TEST_F(Prediction, AThreadHandsItsStepsOnTheTreeBackAtTheEnd) {
+  for (const char* name : std::span(kObjectives).subspan(1, 2)) {
+    const v1::TrainingOptions options =
+        Ok(OptionsFrom(fmt::format("model: MODEL_CBOW dim: 5 objective: {}", name)));
+    ObjectiveRig alone(options);
+    ObjectiveRig one_of_two(options, 2);
+    EXPECT_FLOAT_EQ(one_of_two.Step(7, 1, 0.1F), alone.Step(7, 1, 0.1F));
+    const size_t root = alone.outputs.rows() - alone.counts.size();
+    EXPECT_EQ(one_of_two.outputs[root][0], ObjectiveRig(options).outputs[root][0]);
+    one_of_two.objective->Finish();
+    // One step is far from settling a row, so nearly all of it counts.
+    for (size_t row = 0; row < alone.outputs.rows(); ++row)
+      EXPECT_THAT(one_of_two.outputs[row],
+                  testing::Pointwise(testing::FloatNear(1e-3), alone.outputs[row]));
   }
 }
 

@@ -39,19 +39,18 @@ Space UsageMember(const v1::SpaceRecord& blend) {
 // Moves each vector toward what its spelling predicts, and gives unknown words that prediction.
 void UseSpelling(const Vocabulary& vocabulary, size_t threads, Space& space) {
   // More of it answers more analogies about grammar, and fewer about meaning.
-  constexpr float kShare = 0.27F;
-  const v1::Subwords& subwords = space.record.subwords();
+  constexpr float kShare = 0.23F;
+  const Spelling spelling(vocabulary.words, space.record.subwords());
   Matrix& vectors = std::get<Matrix>(space.vectors.storage);
-  std::vector<float> trust(vocabulary.size(), 3);
-  AddSpelling(vocabulary.words, subwords, FitSpelling(vocabulary.words, subwords, vectors, trust),
-              kShare, vectors);
+  std::vector<float> trust(vocabulary.size(), 0.7F);
+  spelling.Add(spelling.Fit(vectors, trust), kShare, vectors);
   space.vectors.ScaleRowsToUnitLength(threads);
   // A misspelling should land by the common word that it resembles, rather than a rare one.
   const double usual_count = vocabulary.counts[vocabulary.size() / 4];
   std::ranges::transform(vocabulary.counts, trust.begin(), [&](uint64_t count) {
     return std::min(14.0, std::sqrt(count / usual_count));
   });
-  space.subwords = FitSpelling(vocabulary.words, subwords, vectors, trust);
+  space.subwords = spelling.Fit(vectors, trust);
 }
 
 }  // namespace

@@ -36,17 +36,34 @@ class Directions {
   std::vector<float> shift_;
 };
 
+// Each component's factor in the grammar block. Components that the network uses mostly for the two
+// adjacent words carry more grammar than those that it spreads over the window.
+std::vector<float> GrammarFactors(const Matrix& positions) {
+  const size_t middle = positions.rows() / 2;
+  std::vector<float> factors(positions.columns());
+  for (size_t i = 0; i < factors.size(); ++i) {
+    // A component's weights have a mean square of 1.
+    const double adjacent =
+        std::pow(positions[middle - 1][i], 2) + std::pow(positions[middle][i], 2);
+    factors[i] = std::pow(adjacent / positions.rows() + 0.05, 0.25);
+  }
+  const double scale = std::sqrt(factors.size() / simd::Dot(factors, factors));
+  for (float& factor : factors) factor *= scale;
+  return factors;
+}
+
 // The weight of each matrix in each block of the join: topic input + output, usage input + output,
 // and usage input - output. A sum holds what a word shares with its contexts, its meaning; the
 // difference holds more of its grammar.
 constexpr std::array<std::array<double, 4>, 3> kWeights = {{
-    {0.45, 0.45, 0, 0},
+    {0.4, 0.4, 0, 0},
     {0, 0, 0.75, 0.75},
     {0, 0, 0.58, -0.58},
 }};
 
-Matrix JoinRows(std::span<const Directions> sources, size_t dim, size_t first, size_t rows,
-                size_t threads) {
+Matrix JoinRows(std::span<const Directions> sources, std::span<const float> grammar_factors,
+                size_t first, size_t rows, size_t threads) {
+  const size_t dim = grammar_factors.size();
   Matrix joined(rows, kWeights.size() * dim);
   ParallelFor(threads, rows, 256, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
@@ -55,6 +72,8 @@ Matrix JoinRows(std::span<const Directions> sources, size_t dim, size_t first, s
         for (size_t block = 0; block < kWeights.size(); ++block)
           AddAtLength(kWeights[block][source], direction, joined[i].subspan(block * dim, dim));
       }
+      const std::span<float> grammar = joined[i].last(dim);
+      std::ranges::transform(grammar, grammar_factors, grammar.begin(), std::multiplies());
     }
   });
   return joined;
@@ -70,15 +89,16 @@ StatusOr<Matrix> JoinMembers(const Space& topic, const Space& usage, size_t thre
   const std::array sources = {
       Directions(*topic.vectors.dense(), frequent), Directions(topic.outputs, frequent),
       Directions(*usage.vectors.dense(), frequent), Directions(usage.outputs, frequent)};
+  const std::vector<float> factors = GrammarFactors(usage.positions);
   SetLinearAlgebraThreads(threads);
   FIRTH_ASSIGN_OR_RETURN(
       const Eigenpairs axes,
-      LargestEigenpairs(ColumnProducts(JoinRows(sources, dim, 0, frequent, threads)), dim));
+      LargestEigenpairs(ColumnProducts(JoinRows(sources, factors, 0, frequent, threads)), dim));
   constexpr size_t kBatchRows = 8192;
   Matrix reduced(words, dim);
   for (size_t first = 0; first < words; first += kBatchRows) {
     const size_t rows = std::min(kBatchRows, words - first);
-    const Matrix batch = Product(JoinRows(sources, dim, first, rows, threads), axes.vectors);
+    const Matrix batch = Product(JoinRows(sources, factors, first, rows, threads), axes.vectors);
     std::copy_n(batch.data(), rows * batch.stride(), reduced.data(first));
   }
   return reduced;

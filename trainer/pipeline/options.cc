@@ -28,7 +28,7 @@ void AddBlendDefaults(const Options& given, Options& options) {
   options.set_dim(0);
   options.set_epochs(0);
   options.set_sample(0);
-  options.set_window(8);
+  options.set_window(0);
   options.set_negative(5);
   options.set_learning_rate(0.075);
   options.set_seed(1);
@@ -192,6 +192,7 @@ StatusOr<Options> CompleteOptions(const Options& given) {
   options.clear_buckets();
   if (options.model() == v1::MODEL_BLEND) {
     options.clear_dim();
+    options.clear_window();
     options.clear_epochs();
     options.clear_sample();
     options.clear_min_count();

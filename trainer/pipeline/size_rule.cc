@@ -14,6 +14,8 @@ void FitToTokens(uint64_t tokens, v1::TrainingOptions& options) {
   };
   if (!options.has_dim())
     options.set_dim(tokens < 1'000'000 ? 100 : tokens < 10'000'000 ? 200 : 300);
+  // A little text has too few close pairs to show what words are about.
+  if (!options.has_window()) options.set_window(tokens < 1'000'000 ? 16 : 8);
   if (!options.has_epochs()) options.set_epochs(whole(7 / std::cbrt(size), 3, 50));
   if (!options.has_min_count()) options.set_min_count(whole(5 * std::cbrt(size), 2, 100));
   if (!options.has_sample()) options.set_sample(std::clamp(8e-5 / std::sqrt(size), 1e-5, 1.0));

@@ -8,7 +8,7 @@
 
 namespace firth {
 
-// A blend's dimension, epochs, minimum count and sample.
+// A blend's dimension, window, epochs, minimum count and sample.
 void FitToTokens(uint64_t tokens, v1::TrainingOptions& options);
 
 // The number of buckets, if there are subwords, and with it the record's description of them.

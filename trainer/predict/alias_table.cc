@@ -1,6 +1,7 @@
 #include "trainer/predict/alias_table.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace firth {
@@ -23,6 +24,27 @@ AliasTable::AliasTable(std::vector<double> weights) : slots_(weights.size()) {
     if (weights[large] < 1) {
       heavy.pop_back();
       light.push_back(large);
+    }
+  }
+}
+
+void AliasTable::Draw(Random& random, std::span<uint32_t> drawn) const {
+  // A batch's slots are all asked for before any is read, so that their cache misses overlap.
+  std::array<uint32_t, 128> tosses;
+  for (size_t first = 0; first < drawn.size(); first += tosses.size()) {
+    const std::span<uint32_t> batch =
+        drawn.subspan(first, std::min(tosses.size(), drawn.size() - first));
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const uint64_t bits = random.Next();
+      batch[i] = ((bits >> 32) * slots_.size()) >> 32;
+      tosses[i] = bits;
+      __builtin_prefetch(&slots_[batch[i]]);
+    }
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const Slot slot = slots_[batch[i]];
+      // A mask, because a branch here is a coin toss.
+      const uint32_t keep = 0U - static_cast<uint32_t>(tosses[i] < slot.keep_below);
+      batch[i] = (batch[i] & keep) | (slot.alias & ~keep);
     }
   }
 }

@@ -13,18 +13,19 @@ class HuffmanTree {
   // `counts` has at least two entries and does not rise.
   explicit HuffmanTree(std::span<const uint64_t> counts);
 
-  // Calls visit(inner node, +1 or -1 for the branch taken) from the word up to the root.
-  template <typename Visit>
-  void ForEachBranch(uint32_t word, Visit visit) const {
-    for (size_t node = word; node < links_.size(); node = links_[node] / 2) {
-      visit(links_.size() - links_[node] / 2, static_cast<float>(links_[node] % 2) * 2 - 1);
-    }
+  struct Turn {
+    uint32_t node : 31;
+    uint32_t branch : 1;
+  };
+
+  // From the word up to the root.
+  std::span<const Turn> PathOf(uint32_t word) const {
+    return std::span(turns_).subspan(starts_[word], starts_[word + 1] - starts_[word]);
   }
 
  private:
-  // 2 * parent + branch, for the words and then the inner nodes in order of creation, less the
-  // root.
-  std::vector<uint32_t> links_;
+  std::vector<uint64_t> starts_ = {0};
+  std::vector<Turn> turns_;
 };
 
 }  // namespace firth

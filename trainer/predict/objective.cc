@@ -6,111 +6,67 @@
 #include <vector>
 
 #include "lib/simd/vector_ops.h"
-#include "trainer/predict/alias_table.h"
-#include "trainer/predict/huffman_tree.h"
+#include "trainer/predict/private_rows.h"
+#include "trainer/predict/questions.h"
 
 namespace firth {
 namespace {
-
-// The word itself against words drawn by count^0.75 (Mikolov et al. 2013, section 2.2).
-class NegativeSamples {
- public:
-  NegativeSamples(std::span<const uint64_t> counts, uint32_t negatives)
-      : noise_(NoiseWeights(counts)), negatives_(negatives) {}
-
-  template <typename Add>
-  void Choose(WordId word, Random& random, Add add) const {
-    add(word, 1.0F);
-    for (uint32_t i = 0; i < negatives_; ++i) {
-      if (const WordId drawn = noise_.Draw(random); drawn != word) add(drawn, -1.0F);
-    }
-  }
-
- private:
-  static std::vector<double> NoiseWeights(std::span<const uint64_t> counts) {
-    std::vector<double> weights;
-    for (const uint64_t count : counts) weights.push_back(std::pow(count, 0.75));
-    return weights;
-  }
-
-  AliasTable noise_;
-  uint32_t negatives_;
-};
-
-// The branches on the way to the word (section 2.1).
-class TreeBranches {
- public:
-  explicit TreeBranches(std::span<const uint64_t> counts) : tree_(counts) {}
-
-  template <typename Add>
-  void Choose(WordId word, Random& /*random*/, Add add) const {
-    tree_.ForEachBranch(word, add);
-  }
-
- private:
-  HuffmanTree tree_;
-};
-
-// Both, as the word2vec tool trains with -hs 1 beside -negative. The tree's rows come second.
-struct BothQuestions {
-  template <typename Add>
-  void Choose(WordId word, Random& random, Add add) const {
-    samples.Choose(word, random, add);
-    branches.Choose(word, random, [&](size_t node, float sign) { add(words + node, sign); });
-  }
-
-  NegativeSamples samples;
-  TreeBranches branches;
-  size_t words;
-};
 
 // A sum of yes-or-no questions, which `Questions` chooses. They are chosen ahead of the steps, so
 // that their rows can be on their way from memory.
 template <typename Questions>
 class LogisticObjective final : public Objective {
  public:
-  LogisticObjective(Questions questions, Matrix& outputs)
-      : questions_(std::make_shared<const Questions>(std::move(questions))), outputs_(outputs) {}
+  LogisticObjective(Questions questions, size_t threads, Matrix& outputs)
+      : questions_(std::move(questions)),
+        threads_(threads),
+        outputs_(outputs),
+        root_(questions_.tree_root().value_or(outputs.rows())),
+        crown_(threads > 1 ? std::min(kCrownRows, outputs.rows() - root_) : 0),
+        borrowed_(crown_.size(), outputs.columns()) {}
 
   std::unique_ptr<Objective> ForAnotherThread() const override {
-    return std::make_unique<LogisticObjective>(*this);
+    return std::make_unique<LogisticObjective>(questions_, threads_, outputs_);
   }
 
   void Prepare(std::span<const WordId> words, Random& random) override {
-    // Locals and plain stores let the draws' cache misses overlap.
-    Random own = random;
-    const Questions& questions = *questions_;
-    starts_.resize(words.size() + 1 + kStepsAhead);
-    size_t used = 0;
+    questions_.Prepare(words, random);
+    BorrowCrown(words.size());
+    steps_.assign(words.size() + 1 + kStepsAhead, {});
+    uint32_t used = 0;
     for (size_t i = 0; i < words.size(); ++i) {
       if (rows_.size() < used + kMostQuestions) {
         rows_.resize(2 * (used + kMostQuestions));
         signs_.resize(rows_.size());
       }
-      starts_[i] = used;
-      questions.Choose(words[i], own,
-                       [&, rows = rows_.data(), signs = signs_.data(), first = outputs_.data(),
-                        stride = outputs_.stride()](size_t row, float sign) {
-                         rows[used] = first + row * stride;
-                         signs[used++] = sign;
-                       });
+      const uint32_t first = used;
+      uint32_t shared = 0;
+      questions_.Choose(i, [&, rows = rows_.data(), signs = signs_.data(), root = root_,
+                            crown = std::span(crown_), start = outputs_.data(),
+                            stride = outputs_.stride()](size_t row, float sign) {
+        const bool own = row - root < crown.size();
+        rows[used] = own ? crown[row - root] : start + row * stride;
+        signs[used++] = sign;
+        shared += !own;
+      });
+      steps_[i] = {first, used - first, shared};
     }
-    std::fill(starts_.begin() + words.size(), starts_.end(), used);
-    random = own;
   }
 
+  void Finish() override { borrowed_.GiveBack(); }
+
   float Step(size_t position, simd::Rows inputs, float rate, const float* upcoming) override {
-    const simd::Rows outputs = RowsAt(position);
-    const simd::Rows later = RowsAt(position + kStepsAhead);
+    const StepRows now = steps_[position];
+    const StepRows later = steps_[position + kStepsAhead];
+    const simd::Rows outputs(&rows_[now.first], now.count);
     std::array<const float*, 16> fetch;
-    const size_t fetched = std::min(later.size(), fetch.size() - 1);
-    for (size_t i = 0; i < fetched; ++i) fetch[i] = later[i];
+    const size_t fetched = std::min<size_t>(later.shared, fetch.size() - 1);
+    for (size_t i = 0; i < fetched; ++i) fetch[i] = rows_[later.first + i];
     fetch[fetched] = upcoming;
     const size_t needed = simd::LogisticScratchFloats(inputs.size(), outputs.size());
     if (scratch_.size() < needed) scratch_.resize(needed);
-    return simd::TakeStep({inputs, outputs, &signs_[starts_[position]],
-                           std::span(fetch).first(fetched + 1), outputs_.columns(), rate,
-                           scratch_.data()});
+    return simd::TakeStep({inputs, outputs, &signs_[now.first], std::span(fetch).first(fetched + 1),
+                           outputs_.columns(), rate, scratch_.data()});
   }
 
  private:
@@ -118,15 +74,37 @@ class LogisticObjective final : public Objective {
   // A word and its negatives, and the deepest tree that 64-bit counts can make.
   static constexpr size_t kMostQuestions = 1 + kMostNegatives + 128;
 
-  simd::Rows RowsAt(size_t position) const {
-    return {rows_.data() + starts_[position], rows_.data() + starts_[position + 1]};
+  // The top of a tree, which is on so many paths that threads would fight over its cache lines.
+  static constexpr size_t kCrownRows = 512;
+
+  struct StepRows {
+    uint32_t first;
+    uint32_t count;
+    uint32_t shared;  // These come before the crown's.
+  };
+
+  // Node n is on about one path in n + 1. A copy that takes many steps settles where the other
+  // threads' do, so their changes must be averaged; after few, they add up.
+  void BorrowCrown(size_t steps) {
+    constexpr double kStepsToSettle = 64;
+    for (size_t node = 0; node < crown_.size(); ++node) {
+      const double uses = steps / (node + 1.0);
+      borrowed_.Include(outputs_.data(root_ + node),
+                        (uses + kStepsToSettle) / (threads_ * uses + kStepsToSettle));
+      crown_[node] = borrowed_.Borrow();
+    }
+    borrowed_.Fill();
   }
 
-  std::shared_ptr<const Questions> questions_;
+  Questions questions_;
+  size_t threads_;
   Matrix& outputs_;
+  size_t root_;
+  std::vector<float*> crown_;
+  PrivateRows borrowed_;
   std::vector<float*> rows_;
   std::vector<float> signs_;
-  std::vector<uint32_t> starts_;
+  std::vector<StepRows> steps_;
   std::vector<float> scratch_;
 };
 
@@ -176,20 +154,21 @@ class FullSoftmax final : public Objective {
 }  // namespace
 
 std::unique_ptr<Objective> MakeObjective(const v1::TrainingOptions& options,
-                                         std::span<const uint64_t> counts, Matrix& outputs) {
+                                         std::span<const uint64_t> counts, size_t threads,
+                                         Matrix& outputs) {
+  const auto logistic = [&]<typename Questions>(Questions questions) {
+    return std::make_unique<LogisticObjective<Questions>>(std::move(questions), threads, outputs);
+  };
   outputs = Matrix(OutputRows(options, counts.size()), options.dim());
   switch (options.objective()) {
     case v1::OBJECTIVE_COMBINED:
-      return std::make_unique<LogisticObjective<BothQuestions>>(
-          BothQuestions{{counts, options.negative()}, TreeBranches(counts), counts.size()},
-          outputs);
+      return logistic(BothQuestions{{counts, options.negative()}, {counts, counts.size()}});
     case v1::OBJECTIVE_HIERARCHICAL:
-      return std::make_unique<LogisticObjective<TreeBranches>>(TreeBranches(counts), outputs);
+      return logistic(TreeBranches(counts, 0));
     case v1::OBJECTIVE_SOFTMAX:
       return std::make_unique<FullSoftmax>(outputs);
     default:
-      return std::make_unique<LogisticObjective<NegativeSamples>>(
-          NegativeSamples(counts, options.negative()), outputs);
+      return logistic(NegativeSamples(counts, options.negative()));
   }
 }
 

@@ -26,6 +26,9 @@ class Objective {
   // Each of `inputs` predicts words[position]. Moves the inputs and the output vectors one step
   // down the gradient, and returns the summed loss. `upcoming` is a row worth prefetching.
   virtual float Step(size_t position, simd::Rows inputs, float rate, const float* upcoming) = 0;
+
+  // Ends the steps. Until then, some of their changes to the output vectors may be held back.
+  virtual void Finish() {}
 };
 
 inline size_t OutputRows(const v1::TrainingOptions& options, size_t words) {
@@ -34,6 +37,7 @@ inline size_t OutputRows(const v1::TrainingOptions& options, size_t words) {
 
 // Sets `outputs`, which must outlive the result, to the objective's vectors, all zero.
 std::unique_ptr<Objective> MakeObjective(const v1::TrainingOptions& options,
-                                         std::span<const uint64_t> counts, Matrix& outputs);
+                                         std::span<const uint64_t> counts, size_t threads,
+                                         Matrix& outputs);
 
 }  // namespace firth

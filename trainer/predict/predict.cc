@@ -15,7 +15,8 @@ struct Learner {
   Learner(const Vocabulary& vocabulary, const v1::SpaceRecord& record, size_t threads)
       : network(vocabulary, record, threads),
         rations(vocabulary, record.options().sample(), network, threads) {
-    const auto objective = MakeObjective(record.options(), vocabulary.counts, network.outputs);
+    const auto objective =
+        MakeObjective(record.options(), vocabulary.counts, threads, network.outputs);
     for (size_t i = 0; i < threads; ++i)
       trainers.emplace_back(record.options(), rations, network, objective->ForAnotherThread());
   }

@@ -7,7 +7,6 @@
 
 #include "lib/base/matrix.h"
 #include "lib/simd/row_ops.h"
-#include "lib/simd/vector_ops.h"
 
 namespace firth {
 
@@ -17,20 +16,16 @@ class PrivateRows {
  public:
   PrivateRows(size_t capacity, size_t dim) : copies_(2 * capacity, dim) {}
 
-  // A source that takes only a share of its mean's change.
-  struct Damped {
-    float* row;
-    float share;
-  };
+  // Adds a source to the next loan. It will take `share` of the loan's change; in word2vec and
+  // fastText, every source takes the whole.
+  void Include(float* source, float share = 1) {
+    sources_.push_back(source);
+    shares_.push_back(share);
+  }
 
-  // A row that will start as the mean of all the sources, at the next Fill.
-  float* Borrow(simd::Rows sources, std::span<const Damped> damped = {}) {
-    sources_.insert(sources_.end(), sources.begin(), sources.end());
-    for (const Damped& source : damped) {
-      sources_.push_back(source.row);
-      shares_.push_back(source.share);
-    }
-    whole_.push_back(sources.size());
+  // A row that will start, at the next Fill, as the mean of the sources included since the last
+  // loan.
+  float* Borrow() {
     starts_.push_back(sources_.size());
     return copies_.data(2 * (loans() - 1));
   }
@@ -38,25 +33,17 @@ class PrivateRows {
   void Fill() {
     for (size_t i = 0; i < loans(); ++i) {
       simd::AverageRows(SourcesOf(i), copies_.columns(),
-                        std::array{copies_.data(2 * i), copies_.data(2 * i + 1)},
-                        SourcesOf(std::min(i + 1, loans() - 1)));
+                        std::array{copies_.data(2 * i), copies_.data(2 * i + 1)}, SourcesAfter(i));
     }
   }
 
-  // Ends every loan. As in word2vec and fastText, a source takes the whole of its mean's change,
-  // unless it is damped.
+  // Ends every loan.
   void GiveBack() {
-    const float* share = shares_.data();
     for (size_t i = 0; i < loans(); ++i) {
-      const std::span<float> change = copies_[2 * i];
-      simd::AddDifference(change.data(), copies_.data(2 * i + 1), change.size(),
-                          SourcesOf(i).first(whole_[i]), SourcesOf(std::min(i + 1, loans() - 1)));
-      const simd::Rows damped = SourcesOf(i).subspan(whole_[i]);
-      if (!damped.empty()) simd::AddScaled(-1, copies_[2 * i + 1], change);
-      for (float* row : damped) simd::AddScaled(*share++, change, {row, change.size()});
+      simd::AddDifference(copies_.data(2 * i), copies_.data(2 * i + 1), copies_.columns(),
+                          SourcesOf(i), SourcesAfter(i), &shares_[starts_[i]]);
     }
     shares_.clear();
-    whole_.clear();
     sources_.clear();
     starts_.resize(1);
   }
@@ -66,11 +53,16 @@ class PrivateRows {
   simd::Rows SourcesOf(size_t loan) const {
     return std::span(sources_).subspan(starts_[loan], starts_[loan + 1] - starts_[loan]);
   }
+  // Rows to fetch while a loan's are read. A fixed lead reaches them all, whatever the loans'
+  // sizes.
+  simd::Rows SourcesAfter(size_t loan) const {
+    constexpr size_t kLead = 10;
+    return std::span(sources_).subspan(std::min(starts_[loan] + kLead, sources_.size()));
+  }
 
   Matrix copies_;  // In pairs: a row as it is, and as it started.
   std::vector<float*> sources_;
   std::vector<size_t> starts_ = {0};
-  std::vector<size_t> whole_;  // How many of each loan's sources come before its damped ones.
   std::vector<float> shares_;
 };
 

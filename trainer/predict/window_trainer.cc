@@ -51,6 +51,7 @@ Rations::Rations(const Vocabulary& vocabulary, double sample, const Network& net
   }
   std::ranges::transform(copies, ngram_shares.begin(),
                          [&](double count) { return std::min(1.0, kMostCopies / count); });
+  while (!ngram_shares.empty() && ngram_shares.back() == 1) ngram_shares.pop_back();
 }
 
 WindowTrainer::WindowTrainer(const v1::TrainingOptions& options, const Rations& rations,
@@ -88,6 +89,7 @@ void WindowTrainer::Train(std::span<const WordId> block, Task& task, TaskResult&
     }
     start = stop;
   }
+  objective_->Finish();
   borrowed_.GiveBack();
 }
 
@@ -110,8 +112,10 @@ void WindowTrainer::Subsample(std::span<const WordId> block, Random& random) {
 void WindowTrainer::StartStretch(size_t center) {
   borrowed_.GiveBack();
   if (!positions_.empty()) BalanceWeights(network_.positions);
-  for (size_t i = 0; i < positions_.size(); ++i)
-    positions_[i] = borrowed_.Borrow(std::array{network_.positions.data(i)});
+  for (size_t i = 0; i < positions_.size(); ++i) {
+    borrowed_.Include(network_.positions.data(i));
+    positions_[i] = borrowed_.Borrow();
+  }
   if (network_.ngram_table) ComposeInputs(*network_.ngram_table, center);
   borrowed_.Fill();
 }
@@ -120,17 +124,15 @@ void WindowTrainer::ComposeInputs(const NgramTable& table, size_t center) {
   composed_.erase(composed_.begin(), composed_.end());  // Unlike clear(), it keeps the table.
   const size_t reach = options_.window();
   const size_t end = std::min(words_.size(), center + kStretch + reach);
-  for (size_t i = center - std::min(center, reach); i < end; ++i) {
+  const size_t first = center - std::min(center, reach);
+  for (size_t i = first; i < end; ++i) __builtin_prefetch(table.RowsOf(words_[i]).data());
+  for (size_t i = first; i < end; ++i) {
     float*& vector = composed_[words_[i]];
     if (vector == nullptr) {
-      parts_.assign(1, network_.words.data(words_[i]));
-      damped_parts_.clear();
-      for (const uint32_t row : table.RowsOf(words_[i])) {
-        const float share = rations_.ngram_shares[row];
-        share < 1 ? damped_parts_.push_back({network_.ngrams.data(row), share})
-                  : parts_.push_back(network_.ngrams.data(row));
-      }
-      vector = borrowed_.Borrow(parts_, damped_parts_);
+      borrowed_.Include(network_.words.data(words_[i]));
+      for (const uint32_t row : table.RowsOf(words_[i]))
+        borrowed_.Include(network_.ngrams.data(row), rations_.ShareOf(row));
+      vector = borrowed_.Borrow();
     }
     inputs_[i] = vector;
   }

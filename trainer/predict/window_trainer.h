@@ -17,10 +17,13 @@ namespace firth {
 struct Rations {
   Rations(const Vocabulary& vocabulary, double sample, const Network& network, size_t threads);
 
+  float ShareOf(size_t row) const { return row < ngram_shares.size() ? ngram_shares[row] : 1; }
+
   // For each word, 2^32 times the chance that an occurrence of it is trained on, less 1.
   std::vector<uint32_t> keep;
   // For each n-gram row, its share of a word's change. Words take their steps on private copies, so
   // an n-gram of many, such as the prefix of every id, would take them all at once and diverge.
+  // Only the first rows are listed, and the rest take the whole.
   std::vector<float> ngram_shares;
 };
 
@@ -47,8 +50,6 @@ class alignas(128) WindowTrainer {
   Matrix hidden_;
   PrivateRows borrowed_;
   absl::flat_hash_map<WordId, float*> composed_;
-  std::vector<float*> parts_;
-  std::vector<PrivateRows::Damped> damped_parts_;
   std::vector<float*> positions_;
   std::vector<float*> window_storage_;
   std::vector<WordId> words_;
