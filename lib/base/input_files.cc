@@ -89,10 +89,11 @@ Status VisitFile(const fs::path& path, const std::string& encoding, InputVisitor
                                                                      archive_read_free);
   archive* reader = owner.get();
   // Named one by one: the "all" calls add formats that prose can resemble, such as uuencode.
-  for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-                             archive_read_support_filter_zstd, archive_read_support_filter_lz4,
-                             archive_read_support_format_zip, archive_read_support_format_tar,
-                             archive_read_support_format_empty, archive_read_support_format_raw}) {
+  for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                             archive_read_support_filter_xz, archive_read_support_filter_zstd,
+                             archive_read_support_filter_lz4, archive_read_support_format_zip,
+                             archive_read_support_format_tar, archive_read_support_format_empty,
+                             archive_read_support_format_raw}) {
     support(reader);
   }
   const auto failure = [&] {

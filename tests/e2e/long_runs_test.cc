@@ -108,12 +108,14 @@ TEST_F(AcrossRanks, AKilledRankPublishesNothingAndTheRunResumes) {
 
 using Releases = ShellTest;
 
-// tests/fixtures/README.md says how the store was made. No later change may edit it.
+// tests/fixtures/README.md says how the stores were made. No later change may edit them.
 TEST_F(Releases, AStoreOfFormat1OpensWhole) {
-  const fs::path fixture = fs::path(FIRTH_SOURCE) / "tests/fixtures/format-1";
-  EXPECT_EQ(Output(fmt::format("cp -r {}/store .; bash -e {}/questions", fixture.string(),
-                               fixture.string())),
-            ReadFile(fixture / "answers"));
+  for (const char* name : {"format-1", "format-1-blend"}) {
+    const fs::path fixture = fs::path(FIRTH_SOURCE) / "tests/fixtures" / name;
+    EXPECT_EQ(Output(fmt::format("rm -rf store; cp -r {0}/store .; bash -e {0}/questions",
+                                 fixture.string())),
+              ReadFile(fixture / "answers"));
+  }
 }
 
 TEST_F(Releases, TheManualAndTheCompletionsCoverTheFlags) {
