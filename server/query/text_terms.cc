@@ -35,7 +35,7 @@ StatusOr<std::vector<Term>> TermsOf(Call& call, const std::string& text, v1::Cov
       term = {.row = row};
       call.scorer().Prefetch(*row);
     } else {
-      term = ComposeWord(snapshot, token);
+      FIRTH_ASSIGN_OR_RETURN(term, ComposeWord(call, token));
       *(term ? coverage.add_composed_words() : coverage.add_unknown_words()) = token;
     }
     if (!term) continue;

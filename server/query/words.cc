@@ -47,7 +47,8 @@ std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view tex
   return space.phrases.Join(tokenizer.Split(text), snapshot.words());
 }
 
-std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word) {
+StatusOr<std::optional<Term>> ComposeWord(Call& call, std::string_view word) {
+  const Snapshot& snapshot = call.snapshot();
   const Space& space = *snapshot.space;
   if (!space.record.has_subwords() || word.size() > kMaxWordBytes) return std::nullopt;
   const std::vector<uint32_t> buckets =
@@ -56,6 +57,13 @@ std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word)
   std::vector<float> mean(space.subwords.columns());
   for (const uint32_t bucket : buckets)
     simd::AddScaled(1.0F / buckets.size(), space.subwords[bucket], mean);
+  if (space.record.options().model() == v1::MODEL_BLEND) {
+    // One slip spoils most of a word's n-grams. A blend's vectors have length 1.
+    constexpr float kIntendedWeight = 0.5F;
+    FIRTH_RETURN_IF_ERROR(call.Spend(word.size() * Slips::kCostPerByte));
+    if (const std::optional<WordId> intended = snapshot.slips.Intended(word))
+      simd::AddScaled(kIntendedWeight, space.vectors.Row(*intended), mean);
+  }
   if (simd::Dot(mean, mean) == 0) return std::nullopt;
   return Term{.values = std::move(mean)};
 }
@@ -86,8 +94,8 @@ StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metr
     // Its n-grams must be spelt as the corpus's were.
     const bool normalized =
         call.snapshot().space->record.options().tokenizer() == v1::TOKENIZER_UNICODE;
-    std::optional<Term> composed =
-        ComposeWord(call.snapshot(), normalized ? Normalize(Trim(typed)) : typed);
+    FIRTH_ASSIGN_OR_RETURN(std::optional<Term> composed,
+                           ComposeWord(call, normalized ? Normalize(Trim(typed)) : typed));
     if (!composed) return UnknownWord(call, typed);
     match.set_word(typed);
     match.set_kind(v1::MATCH_KIND_COMPOSED);

@@ -19,8 +19,9 @@ StatusOr<v1::Metric> MetricFor(const Call& call, v1::Metric requested);
 // tokenizer is not known, takes Unicode words.
 std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view text);
 
-// The mean of the vectors of a word's n-grams, if the space has those and the mean is not zero.
-std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word);
+// The mean of the vectors of a word's n-grams, if the space has those and the mean is not zero. A
+// blend adds part of the vector of the word that was probably meant.
+StatusOr<std::optional<Term>> ComposeWord(Call& call, std::string_view word);
 
 // As typed; else as the space's tokenizer would write it; else normalised and in lower case.
 std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed);

@@ -129,5 +129,19 @@ TEST_F(SearchFeatures, AnUnknownWordIsComposedFromItsNgrams) {
   EXPECT_EQ(Ok(client_->Neighbors("s", "émü")).matches(0).kind(), v1::MATCH_KIND_COMPOSED);
 }
 
+TEST_F(SearchFeatures, ABlendLeansToTheWordThatWasMeant) {
+  Space space = SpaceOf({{"réceive", {1, 0}}, {"rélieve", {0, 1}}, {"owl", {1, 0}}});
+  space.record.mutable_options()->set_model(v1::MODEL_BLEND);
+  space.record.mutable_subwords()->set_buckets(1);
+  space.subwords = Matrix(1, 2);
+  Serve(space);
+  // The first is one slip from both words, and goes to the more frequent.
+  for (const char* typed : {"récieve", "éceive", "réceiv", "réceivee", "receive", "érceive"})
+    EXPECT_THAT(Ok(client_->Vector("s", typed)), ElementsAre(testing::Gt(0), 0)) << typed;
+  EXPECT_THAT(Ok(client_->Vector("s", "rélive")), ElementsAre(0, testing::Gt(0)));
+  for (const char* typed : {"recieve", "owls"})
+    EXPECT_TRUE(absl::IsNotFound(client_->Vector("s", typed).status())) << typed;
+}
+
 }  // namespace
 }  // namespace firth

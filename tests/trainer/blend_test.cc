@@ -41,7 +41,7 @@ TEST_F(Blend, TheJoinIsAPcaOfTheCentredDirections) {
   const Eigen::VectorXd factors =
       (adjacent + 0.05).pow(0.25).matrix().normalized() * std::sqrt(kDim);
   Eigen::MatrixXd joined(kWords, 3 * kDim);
-  joined << 0.4 * (directions[0] + directions[1]), 0.75 * (directions[2] + directions[3]),
+  joined << 0.42 * (directions[0] + directions[1]), 0.75 * (directions[2] + directions[3]),
       0.58 * (directions[2] - directions[3]) * factors.asDiagonal();
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(joined.transpose() * joined);
   const Eigen::MatrixXd expected = joined * solver.eigenvectors().rightCols(kDim);

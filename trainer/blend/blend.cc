@@ -39,7 +39,7 @@ Space UsageMember(const v1::SpaceRecord& blend) {
 // Moves each vector toward what its spelling predicts, and gives unknown words that prediction.
 void UseSpelling(const Vocabulary& vocabulary, size_t threads, Space& space) {
   // More of it answers more analogies about grammar, and fewer about meaning.
-  constexpr float kShare = 0.23F;
+  constexpr float kShare = 0.19F;
   const Spelling spelling(vocabulary.words, space.record.subwords());
   Matrix& vectors = std::get<Matrix>(space.vectors.storage);
   std::vector<float> trust(vocabulary.size(), 0.7F);

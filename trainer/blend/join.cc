@@ -56,7 +56,7 @@ std::vector<float> GrammarFactors(const Matrix& positions) {
 // and usage input - output. A sum holds what a word shares with its contexts, its meaning; the
 // difference holds more of its grammar.
 constexpr std::array<std::array<double, 4>, 3> kWeights = {{
-    {0.4, 0.4, 0, 0},
+    {0.42, 0.42, 0, 0},
     {0, 0, 0.75, 0.75},
     {0, 0, 0.58, -0.58},
 }};
