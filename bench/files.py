@@ -39,6 +39,8 @@ def main() -> None:
             theirs = [time.perf_counter() - loaded, loaded - start]
             for step, mine, peer in zip(("export", "import"), ours, theirs, strict=True):
                 table.append([name, step, f"{mine:.2f}", f"{peer:.2f}", verdict(peer / mine, 5)])
+        copy = run([Step(["dd", f"of={scratch}/copy", "bs=1M", "conv=fsync"], args.vectors)])
+    print(f"Only copying and syncing the binary file takes {copy.seconds:.2f} s.")
     print_table(["Format", "Step", "firth s", "gensim s", "Lead"], table)
 
 

@@ -62,8 +62,7 @@ void TimeApproximate(const GraphIndex& index, const QuerySet& set) {
       }
     });
   };
-  for (int effort = 1; effort < 36; effort += 1 + effort / 12)
-    time(fmt::format("effort {}", effort), 0, effort);
+  for (int effort = 1; effort < 30; ++effort) time(fmt::format("effort {}", effort), 0, effort);
   for (const double recall : {0.95, 0.99}) time(fmt::format("asked for {}", recall), recall, 0);
 }
 

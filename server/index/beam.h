@@ -49,11 +49,11 @@ class Beam {
   static constexpr float kLeastDistance = 0.2F;
 
   void Insert(Entry entry) {
-    // Halving without branches, each of which would be a coin toss.
-    size_t place = 0;
-    for (size_t count = entries_.size(); count > 0; count /= 2)
-      place += entries_[place + count / 2].estimate >= entry.estimate ? count - count / 2 : 0;
-    entries_.insert(entries_.begin() + place, entry);
+    size_t place = entries_.size();
+    entries_.push_back(entry);
+    for (; place > 0 && entries_[place - 1].estimate < entry.estimate; --place)
+      entries_[place] = entries_[place - 1];
+    entries_[place] = entry;
     next_ = std::min(next_, place);
     if (entries_.size() < wanted_) return;
     const float last = entries_[wanted_ - 1].estimate;

@@ -21,19 +21,10 @@ std::vector<float> UnitRows(const Scorer& scorer, size_t step) {
   return points;
 }
 
-std::vector<uint32_t> CountUpTo(size_t end) {
-  std::vector<uint32_t> numbers(end);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
 }  // namespace
 
 Clusters::Clusters(std::unique_ptr<ExactIndex> centers)
-    : centers_(std::move(centers)),
-      all_(CountUpTo(centers_->ntotal)),
-      center_codes_(centers_->codes(), all_),
-      starts_(all_.size() + 1) {}
+    : centers_(std::move(centers)), starts_(centers_->ntotal + 1) {}
 
 StatusOr<Clusters> Clusters::Find(const Scorer& scorer, size_t threads,
                                   const std::function<bool()>& abandoned) {
@@ -59,19 +50,27 @@ StatusOr<Clusters> Clusters::Find(const Scorer& scorer, size_t threads,
     }
   });
   if (abandoned()) return absl::CancelledError();
-  clusters.order_ = CountUpTo(rows);
+  clusters.order_.resize(rows);
+  std::iota(clusters.order_.begin(), clusters.order_.end(), 0);
   std::ranges::stable_sort(clusters.order_, {}, [&](WordId row) { return homes[row]; });
   for (const uint32_t home : homes) ++clusters.starts_[home + 1];
   std::partial_sum(clusters.starts_.begin(), clusters.starts_.end(), clusters.starts_.begin());
   return clusters;
 }
 
-Clusters::Tour::Tour(const Clusters& clusters, const Selection& selection)
-    : estimator_(clusters.center_codes_, selection), estimates_(estimator_(clusters.all_)) {}
+Clusters::Tour::Tour(const Clusters& clusters, const Selection& selection) {
+  const Codes& codes = clusters.centers_->codes();
+  std::vector<uint32_t> weights;
+  simd::CodeQuery query = codes.Encode(selection, weights);
+  bounds_.resize(codes.blocks() * simd::kBlockRows);
+  query.every_bound = bounds_.data();
+  simd::ScanCodes(codes.view(), 0, codes.blocks(), {&query, 1}, nullptr, nullptr);
+  bounds_.resize(codes.rows());
+}
 
 std::optional<uint32_t> Clusters::Tour::Next() {
-  const size_t best = simd::IndexOfMax(estimates_);
-  if (std::exchange(estimates_[best], -HUGE_VALF) == -HUGE_VALF) return std::nullopt;
+  const size_t best = simd::IndexOfMax(bounds_);
+  if (std::exchange(bounds_[best], -HUGE_VALF) == -HUGE_VALF) return std::nullopt;
   return best;
 }
 

@@ -9,7 +9,6 @@
 
 #include "lib/base/status.h"
 #include "server/index/exact_index.h"
-#include "server/index/row_codes.h"
 
 namespace firth {
 
@@ -30,13 +29,12 @@ class Clusters {
     std::optional<uint32_t> Next();
 
    private:
-    RowCodes::Estimator estimator_;
-    std::span<float> estimates_;  // Lowered to minus infinity as their clusters are taken.
+    std::vector<float> bounds_;  // Lowered to minus infinity as their clusters are taken.
   };
 
   // A cluster that is far too large, which takes many equal rows, is cut short.
   auto SlotsOf(uint32_t cluster) const {
-    const uint32_t most = 16 * CeilDiv(order_.size(), all_.size());
+    const uint32_t most = 16 * CeilDiv(order_.size(), centers_->ntotal);
     return std::views::iota(starts_[cluster],
                             std::min(starts_[cluster + 1], starts_[cluster] + most));
   }
@@ -45,8 +43,6 @@ class Clusters {
   explicit Clusters(std::unique_ptr<ExactIndex> centers);
 
   std::unique_ptr<ExactIndex> centers_;
-  std::vector<uint32_t> all_;  // 0, 1, ... for each cluster.
-  RowCodes center_codes_;
   std::vector<WordId> order_;
   std::vector<uint32_t> starts_;  // Each cluster's first slot.
 };

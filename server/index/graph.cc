@@ -85,8 +85,10 @@ Beam Graph::Walk(const Selection& selection, size_t clusters, Beam beam) const {
   constexpr size_t kSlotsPerHop = 4;
   // Most walks end within a few hops. Links are a poor guide for the rest, whose neighbours are far
   // and scattered, so they spend about as much again on clusters.
-  constexpr size_t kEasyHops = 6;
+  constexpr size_t kEasyHops = 8;
   constexpr size_t kHopsPerCluster = 2;
+  constexpr size_t kSampledClusters = 8;
+  constexpr size_t kSampledSlots = 12;
   thread_local Visited visited;
   visited.Start(clusters_.order().size());
   Clusters::Tour tour(clusters_, selection);
@@ -95,6 +97,10 @@ Beam Graph::Walk(const Selection& selection, size_t clusters, Beam beam) const {
       visited.Add(clusters_.SlotsOf(*cluster));
   };
   for (size_t i = 0; i < clusters; ++i) add_cluster();
+  for (Clusters::Tour preview = tour; clusters < kSampledClusters; ++clusters) {
+    if (const std::optional<uint32_t> cluster = preview.Next())
+      visited.Add(clusters_.SlotsOf(*cluster) | std::views::take(kSampledSlots));
+  }
   RowCodes::Estimator estimate(codes_, selection);
   for (size_t hop = 1;; ++hop) {
     const std::span<const uint32_t> met = visited.TakeNew();
@@ -110,7 +116,7 @@ Beam Graph::Walk(const Selection& selection, size_t clusters, Beam beam) const {
     }
     if (followed[0].empty()) return beam;
     for (const std::span<const uint32_t> links : followed) visited.Add(links);
-    if (hop > kEasyHops && hop % kHopsPerCluster == 0) add_cluster();
+    if (hop >= kEasyHops && hop % kHopsPerCluster == 0) add_cluster();
   }
 }
 

@@ -5,19 +5,20 @@
 
 #include "server/index/beam.h"
 #include "server/index/clusters.h"
+#include "server/index/row_codes.h"
 
 namespace firth {
 
-// Links each dense row to rows near it by cosine. A walk starts from all the rows of the nearest
-// clusters, and so also finds the lonely rows that no link leads to.
+// Links each dense row to rows near it by cosine. A walk starts in the nearest clusters, and a long
+// one takes in all their rows, and so also finds the lonely rows that no link leads to.
 class Graph {
  public:
   // `exact` must outlive the result.
   static StatusOr<Graph> Build(const ExactIndex& exact, size_t threads,
                                const std::function<bool()>& abandoned);
 
-  // Fills `beam` from the nearest `clusters` clusters and then by following links, until those of
-  // all its slots were followed. A long walk takes in more clusters as it goes.
+  // Fills `beam` from the nearest `clusters` clusters, a few slots of the next ones, and then by
+  // following links, until those of all its slots were followed.
   Beam Walk(const Selection& selection, size_t clusters, Beam beam) const;
 
   WordId RowIn(uint32_t slot) const { return clusters_.order()[slot]; }

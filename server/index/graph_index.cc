@@ -47,7 +47,7 @@ RecallCurve::Trial GraphIndex::Try(const Query& query, double effort) const {
   Selection selection(exact_.scorer(), query);
   const size_t wanted = query.k + query.excluded.size();
   const Beam beam =
-      graph_.Walk(selection, 1, Beam(wanted, wanted + 2 * effort * effort, effort / 100));
+      graph_.Walk(selection, 0, Beam(wanted, wanted + 2 * effort * effort, effort / 100));
   // The first rows set a threshold, which few of the rest pass.
   const std::span<const Beam::Entry> entries = beam.entries();
   std::vector<WordId> rows;

@@ -12,8 +12,8 @@ RowCodes::RowCodes(const Codes& codes, std::span<const WordId> order)
   const simd::CodeBlocks blocks = codes.view();
   const size_t bytes = simd::RecordBytes(dimension_);
   // A rounding error points anywhere, so about 1 / sqrt(dimension) of it lies along a query.
-  // Four times that is seldom passed.
-  const float likely_share = std::min(1.0, 4 / std::sqrt(dimension_));
+  // A few times that is seldom passed.
+  const float likely_share = std::min(1.0, 3.5 / std::sqrt(dimension_));
   for (size_t slot = 0; slot < order.size(); ++slot) {
     const WordId row = order[slot];
     const uint8_t* pairs = blocks.codes + row / simd::kBlockRows * simd::BlockBytes(dimension_) +

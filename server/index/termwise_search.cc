@@ -201,7 +201,8 @@ void SearchTermwise(const Scorer& scorer, const SparseMatrix* postings,
     while (first + terms.size() < queries.size() && table.size() * rows < kTableFloats) {
       const Query& query = *queries[first + terms.size()];
       std::vector<TableTerm>& own = terms.emplace_back();
-      if (query.terms.size() > kMaxFactors) {
+      // Terms are kept apart only to be multiplied, or shared with other queries.
+      if (!query.multiply && (queries.size() == 1 || query.terms.size() > kMaxFactors)) {
         own.push_back({table.Add({.values = scorer.Sum(query.terms).values}), 1});
       } else {
         for (const Term& term : query.terms) own.push_back({table.Add(term), term.weight});
