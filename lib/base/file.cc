@@ -64,12 +64,6 @@ Status File::Write(std::string_view bytes) const {
   });
 }
 
-Status File::WriteAt(uint64_t offset, std::string_view bytes) const {
-  return MoveAll(bytes.size(), "write", name_, [&](size_t done) {
-    return pwrite(descriptor_, bytes.data() + done, bytes.size() - done, offset + done);
-  });
-}
-
 Status File::ReadBytesAt(uint64_t offset, std::span<std::byte> bytes) const {
   return MoveAll(bytes.size(), "read", name_, [&](size_t done) {
     return pread(descriptor_, bytes.data() + done, bytes.size() - done, offset + done);

@@ -19,7 +19,7 @@ std::string_view BytesOf(std::span<T> items) {
   return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
 }
 
-// An open file or folder. Errors name it. ReadAt and WriteAt are thread-safe.
+// An open file or folder. Errors name it. ReadAt is thread-safe.
 class File {
  public:
   // `flags` are those of open(2).
@@ -33,7 +33,6 @@ class File {
   ~File();
 
   Status Write(std::string_view bytes) const;
-  Status WriteAt(uint64_t offset, std::string_view bytes) const;
   template <typename T>
   Status ReadAt(uint64_t offset, std::span<T> items) const {
     return ReadBytesAt(offset, std::as_writable_bytes(items));

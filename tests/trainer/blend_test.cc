@@ -41,10 +41,12 @@ TEST_F(Blend, TheJoinIsAPcaOfTheCentredDirections) {
   const Eigen::VectorXd factors =
       (adjacent + 0.05).pow(0.25).matrix().normalized() * std::sqrt(kDim);
   Eigen::MatrixXd joined(kWords, 3 * kDim);
-  joined << 0.42 * (directions[0] + directions[1]), 0.75 * (directions[2] + directions[3]),
+  joined << 0.42 * (directions[0] + directions[1]), 0.65 * directions[2] + 0.85 * directions[3],
       0.58 * (directions[2] - directions[3]) * factors.asDiagonal();
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(joined.transpose() * joined);
-  const Eigen::MatrixXd expected = joined * solver.eigenvectors().rightCols(kDim);
+  const Eigen::MatrixXd expected =
+      joined * solver.eigenvectors().rightCols(kDim) *
+      solver.eigenvalues().tail(kDim).array().pow(-0.05).matrix().asDiagonal();
   const Eigen::MatrixXd actual = InDouble(Ok(JoinMembers(members[0], members[1], 2)));
   // Dot products do not depend on the axes' order or signs.
   EXPECT_LT((actual * actual.transpose() - expected * expected.transpose()).cwiseAbs().maxCoeff(),

@@ -17,7 +17,7 @@ Space TopicMember(const v1::TrainingOptions& blend) {
   options.set_model(v1::MODEL_SKIPGRAM);
   options.set_sample(blend.sample() / 4);
   options.set_learning_rate(blend.learning_rate() / 3);
-  options.set_window(blend.window() + blend.window() / 4);
+  options.set_window(2 * blend.window());
   return member;
 }
 
@@ -39,7 +39,7 @@ Space UsageMember(const v1::SpaceRecord& blend) {
 // Moves each vector toward what its spelling predicts, and gives unknown words that prediction.
 void UseSpelling(const Vocabulary& vocabulary, size_t threads, Space& space) {
   // More of it answers more analogies about grammar, and fewer about meaning.
-  constexpr float kShare = 0.19F;
+  constexpr float kShare = 0.27F;
   const Spelling spelling(vocabulary.words, space.record.subwords());
   Matrix& vectors = std::get<Matrix>(space.vectors.storage);
   std::vector<float> trust(vocabulary.size(), 0.7F);

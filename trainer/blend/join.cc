@@ -54,10 +54,11 @@ std::vector<float> GrammarFactors(const Matrix& positions) {
 
 // The weight of each matrix in each block of the join: topic input + output, usage input + output,
 // and usage input - output. A sum holds what a word shares with its contexts, its meaning; the
-// difference holds more of its grammar.
+// difference holds more of its grammar. Only the usage inputs are made of n-grams, so they weigh
+// less in the sum.
 constexpr std::array<std::array<double, 4>, 3> kWeights = {{
     {0.42, 0.42, 0, 0},
-    {0, 0, 0.75, 0.75},
+    {0, 0, 0.65, 0.85},
     {0, 0, 0.58, -0.58},
 }};
 
@@ -92,8 +93,14 @@ StatusOr<Matrix> JoinMembers(const Space& topic, const Space& usage, size_t thre
   const std::vector<float> factors = GrammarFactors(usage.positions);
   SetLinearAlgebraThreads(threads);
   FIRTH_ASSIGN_OR_RETURN(
-      const Eigenpairs axes,
+      Eigenpairs axes,
       LargestEigenpairs(ColumnProducts(JoinRows(sources, factors, 0, frequent, threads)), dim));
+  // The strongest axes would outweigh finer differences, so they are turned down a little. The
+  // floor is for vocabularies too small to fill every axis.
+  const double least = 1e-3 * axes.values[0] + 1e-30;
+  std::vector<double> scales;
+  for (const double value : axes.values) scales.push_back(std::pow(std::max(value, least), -0.05));
+  ScaleColumns(scales, axes.vectors);
   constexpr size_t kBatchRows = 8192;
   Matrix reduced(words, dim);
   for (size_t first = 0; first < words; first += kBatchRows) {
