@@ -73,10 +73,10 @@ Status Run(const std::vector<std::string>& arguments) {
   FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(arguments[0], reporter));
   const ExactIndex exact(std::make_shared<Vectors>(std::move(space.vectors)), v1::METRIC_COSINE, 1);
   exact.Prepare();
-  std::unique_ptr<GraphIndex> lists;
+  std::unique_ptr<GraphIndex> graph;
   if (arguments[1] == "approximate") {
     const absl::Time start = absl::Now();
-    FIRTH_ASSIGN_OR_RETURN(lists, GraphIndex::Build(exact, AvailableCores(), [] { return false; }));
+    FIRTH_ASSIGN_OR_RETURN(graph, GraphIndex::Build(exact, AvailableCores(), [] { return false; }));
     reporter.Note(fmt::format("firth: built and calibrated in {:.1f} s",
                               absl::ToDoubleSeconds(absl::Now() - start)));
   }
@@ -85,7 +85,7 @@ Status Run(const std::vector<std::string>& arguments) {
     QuerySet set{file, queries.vectors.rows()};
     for (size_t i = 0; i < set.count; ++i)
       std::ranges::copy(queries.vectors.Row(i), std::back_inserter(set.values));
-    lists ? TimeApproximate(*lists, set) : TimeExact(exact, set);
+    graph ? TimeApproximate(*graph, set) : TimeExact(exact, set);
   }
   return OkStatus();
 }

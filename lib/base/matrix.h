@@ -33,8 +33,9 @@ class Matrix {
   std::span<float> operator[](size_t row) { return {data(row), columns_}; }
   std::span<const float> operator[](size_t row) const { return {data(row), columns_}; }
 
+  // Into the second-level cache, which can wait for many more lines at once than the first.
   void Prefetch(size_t row) const {
-    for (size_t i = 0; i < stride_; i += kLineFloats) __builtin_prefetch(data(row) + i);
+    for (size_t i = 0; i < stride_; i += kLineFloats) __builtin_prefetch(data(row) + i, 0, 2);
   }
 
  private:

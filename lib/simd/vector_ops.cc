@@ -19,15 +19,17 @@ HWY_INLINE double SumOfProducts(std::span<const float> a, std::span<const float>
   const size_t lanes = hn::Lanes(d);
   hn::Vec<decltype(d)> sums[kChains] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
   size_t i = 0;
+  const auto add_next = [&](hn::Vec<decltype(d)>& sum) HWY_ATTR {
+    auto x = hn::PromoteTo(d, hn::LoadU(narrow, a.data() + i));
+    auto y = hn::PromoteTo(d, hn::LoadU(narrow, b.data() + i));
+    if constexpr (kDifference) x = y = hn::Sub(x, y);
+    sum = hn::MulAdd(x, y, sum);
+    i += lanes;
+  };
   while (i + kChains * lanes <= a.size()) {
-    for (auto& sum : sums) {
-      auto x = hn::PromoteTo(d, hn::LoadU(narrow, a.data() + i));
-      auto y = hn::PromoteTo(d, hn::LoadU(narrow, b.data() + i));
-      if constexpr (kDifference) x = y = hn::Sub(x, y);
-      sum = hn::MulAdd(x, y, sum);
-      i += lanes;
-    }
+    for (auto& sum : sums) add_next(sum);
   }
+  while (i + lanes <= a.size()) add_next(sums[0]);
   double total =
       hn::GetLane(hn::SumOfLanes(d, hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]))));
   for (; i < a.size(); ++i) {

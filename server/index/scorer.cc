@@ -1,6 +1,7 @@
 #include "server/index/scorer.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "lib/simd/vector_ops.h"
@@ -41,8 +42,43 @@ double Scorer::Score(const Probe& probe, WordId row, v1::Metric metric) const {
   return FromDot(dot, probe.length, lengths_[row], metric);
 }
 
+double Scorer::Score(const Probe& probe, const Term& term, v1::Metric metric) const {
+  return term.row ? Score(probe, *term.row, metric) : Score(probe, Probe(term.values), metric);
+}
+
 double Scorer::Score(const Probe& a, const Probe& b, v1::Metric metric) {
   return DenseScore(a, b.values, b.length, metric);
+}
+
+std::vector<double> Scorer::ScoreGroup(std::span<const Term> group, std::span<const Term> others,
+                                       v1::Metric metric) const {
+  const SparseMatrix* sparse = vectors_->sparse();
+  const bool by_cells = sparse != nullptr && sparse->background.empty();
+  std::vector<Probe> probes;
+  std::vector<std::array<float, kGroup>> columns(by_cells ? dimension() : 0);
+  for (size_t i = 0; i < group.size(); ++i) {
+    probes.push_back(VectorOf(group[i]));
+    for (size_t column = 0; column < columns.size(); ++column)
+      columns[column][i] = probes[i].values[column];
+  }
+  std::vector<double> scores(group.size() * others.size());
+  for (size_t j = 0; j < others.size(); ++j) {
+    const std::optional<WordId> row = others[j].row;
+    if (!by_cells || !row) {
+      for (size_t i = 0; i < group.size(); ++i)
+        scores[i * others.size() + j] = Score(probes[i], others[j], metric);
+      continue;
+    }
+    // Each sum is in Score's order, and so is the same number.
+    std::array<double, kGroup> dots{};
+    for (const Cell& cell : (*sparse)[*row]) {
+      for (size_t i = 0; i < kGroup; ++i)
+        dots[i] += static_cast<double>(cell.value) * columns[cell.column][i];
+    }
+    for (size_t i = 0; i < group.size(); ++i)
+      scores[i * others.size() + j] = FromDot(dots[i], probes[i].length, lengths_[*row], metric);
+  }
+  return scores;
 }
 
 Probe Scorer::Sum(std::span<const Term> terms) const {

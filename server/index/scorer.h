@@ -38,7 +38,14 @@ class Scorer {
 
   // The cosine with a zero vector is 0.
   double Score(const Probe& probe, WordId row, v1::Metric metric) const;
+  double Score(const Probe& probe, const Term& term, v1::Metric metric) const;
   static double Score(const Probe& a, const Probe& b, v1::Metric metric);
+
+  // The scores of up to kGroup terms, one after another, with each of `others`. A sparse row is
+  // read once for the whole group.
+  static constexpr size_t kGroup = 8;
+  std::vector<double> ScoreGroup(std::span<const Term> group, std::span<const Term> others,
+                                 v1::Metric metric) const;
 
   Probe Row(WordId row) const { return Probe(vectors_->Row(row)); }
   // The term's vector, without its weight.

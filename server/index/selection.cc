@@ -6,7 +6,7 @@
 namespace firth {
 namespace {
 
-constexpr size_t kRowsAhead = 3;
+constexpr size_t kRowsAhead = 8;
 
 }  // namespace
 

@@ -32,7 +32,7 @@ class Selection {
   // probably raise the threshold is scored now; most others fall below it before Finish.
   void Offer(WordId row, float bound, float estimate) {
     if (bound < threshold_) return;
-    if (!(estimate < threshold_)) return Score(row);
+    if (!(estimate < threshold_)) return ScoreAll({&row, 1});
     waiting_.push_back({row, bound});
     if (waiting_.size() == kMostWaiting) ScoreWaiting();
   }

@@ -21,7 +21,7 @@ StatusOr<ScoredPair> ScorePair(Call& call, const Request& request, Matches& matc
   FIRTH_ASSIGN_OR_RETURN(Term a, ResolveWord(call, request.a(), metric, *matches.Add()));
   FIRTH_ASSIGN_OR_RETURN(const Term b, ResolveWord(call, request.b(), metric, *matches.Add()));
   Probe probe = call.scorer().VectorOf(a);
-  const double score = ScoreTerm(call.scorer(), probe, b, metric);
+  const double score = call.scorer().Score(probe, b, metric);
   return ScoredPair{metric, std::move(a), std::move(probe), score};
 }
 
@@ -85,7 +85,7 @@ Status Respond(Call& call, const v1::OddOneOutRequest& request, v1::OddOneOutRes
   for (size_t i = 0; i < terms.size(); ++i) {
     v1::ScoredWord& scored = *response.add_ranking();
     scored.set_word(request.words(i));
-    scored.set_score(ScoreTerm(call.scorer(), mean, terms[i], metric));
+    scored.set_score(call.scorer().Score(mean, terms[i], metric));
   }
   auto& ranking = *response.mutable_ranking();
   std::stable_sort(ranking.pointer_begin(), ranking.pointer_end(),
@@ -124,11 +124,12 @@ Status Respond(Call& call, const v1::SimilarityMatrixRequest& request,
   FIRTH_ASSIGN_OR_RETURN(const auto columns,
                          ResolveSet(call, column_words, metric, *response.mutable_matches()));
   response.mutable_scores()->Reserve(cells);
-  for (const Term& row : rows) {
+  for (size_t first = 0; first < rows.size(); first += Scorer::kGroup) {
     FIRTH_RETURN_IF_ERROR(call.Spend(0));
-    const Probe probe = call.scorer().VectorOf(row);
-    for (const Term& column : columns)
-      response.add_scores(ScoreTerm(call.scorer(), probe, column, metric));
+    const auto group =
+        std::span(rows).subspan(first, std::min(Scorer::kGroup, rows.size() - first));
+    for (const double score : call.scorer().ScoreGroup(group, columns, metric))
+      response.add_scores(score);
   }
   return OkStatus();
 }

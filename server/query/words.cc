@@ -125,11 +125,6 @@ StatusOr<std::vector<Term>> ResolveSet(Call& call, const Strings& words, v1::Met
   return terms;
 }
 
-double ScoreTerm(const Scorer& scorer, const Probe& probe, const Term& term, v1::Metric metric) {
-  return term.row ? scorer.Score(probe, *term.row, metric)
-                  : Scorer::Score(probe, Probe(term.values), metric);
-}
-
 void WeighAsUnit(const Scorer& scorer, v1::Metric metric, Term& term) {
   if (metric == v1::METRIC_COSINE) term.weight /= LengthOf(scorer, term);
 }

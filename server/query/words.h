@@ -35,9 +35,6 @@ StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metr
 StatusOr<std::vector<Term>> ResolveSet(Call& call, const Strings& words, v1::Metric metric,
                                        Matches& matches);
 
-// The score of a term's vector against a probe.
-double ScoreTerm(const Scorer& scorer, const Probe& probe, const Term& term, v1::Metric metric);
-
 // Under cosine, divides the term's weight by its length.
 void WeighAsUnit(const Scorer& scorer, v1::Metric metric, Term& term);
 

@@ -88,6 +88,22 @@ void ExpectExact(const std::shared_ptr<const Vectors>& vectors, size_t count, do
   }
 }
 
+void ExpectGroupsScoreAsPairs(const std::shared_ptr<const Vectors>& vectors) {
+  const Scorer scorer(vectors, 1);
+  std::vector<Term> terms = {{.values = vectors->Row(40)}};
+  for (WordId row = 0; row < 20; ++row) terms.push_back({.row = row});
+  for (const v1::Metric metric : {v1::METRIC_COSINE, v1::METRIC_DOT, v1::METRIC_EUCLIDEAN}) {
+    for (const size_t size : {size_t{3}, Scorer::kGroup}) {
+      std::vector<double> expected;
+      for (const Term& term : std::span(terms).first(size)) {
+        for (const Term& other : terms)
+          expected.push_back(scorer.Score(scorer.VectorOf(term), other, metric));
+      }
+      EXPECT_EQ(scorer.ScoreGroup(std::span(terms).first(size), terms, metric), expected);
+    }
+  }
+}
+
 class ExactSearch : public EachTarget {};
 RUN_ON_EACH_TARGET(ExactSearch);
 
@@ -157,6 +173,7 @@ TEST_P(ExactSearch, SparseMatchesAPlainSearchWithEachBackground) {
     }
     const auto vectors = std::make_shared<const Vectors>(std::move(matrix));
     for (const size_t count : {1, 2, 90}) ExpectExact(vectors, count, 1e-6);
+    ExpectGroupsScoreAsPairs(vectors);
   }
 }
 
