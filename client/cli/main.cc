@@ -2,6 +2,8 @@
 #include <cstdio>
 #include <iostream>
 
+#include <absl/synchronization/mutex.h>
+
 #include "client/cli/command.h"
 #include "lib/text/utf8.h"
 
@@ -79,6 +81,8 @@ int Main(std::vector<std::string> arguments) {
 }  // namespace firth::cli
 
 int main(int argc, char** argv) {
+  // Debian's Abseil keeps this debugging aid on, and it takes one global lock for each of gRPC's.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit is then an error like a full disk.
   // gRPC's own log would break into ours, and only repeats errors that we report.
   setenv("GRPC_VERBOSITY", "NONE", 0);

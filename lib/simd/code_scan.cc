@@ -22,6 +22,8 @@ constexpr size_t kPairLanes = hn::MaxLanes(Pairs());
 constexpr size_t kBlockVectors = kBlockRows / kPairLanes;
 // Queries that share each load of codes: as many as leave their sums in registers.
 constexpr size_t kQueryTile = std::max<size_t>(1, 12 / kBlockVectors);
+// Unpacking takes registers too, which only the widest vectors have to spare.
+constexpr size_t kPackedTile = kBlockVectors == 1 ? kQueryTile : std::min<size_t>(4, kQueryTile);
 
 HWY_INLINE Vector Centered(const Quantizer& quantizer, const float* row, float scale, size_t at) {
   const Floats d;
@@ -258,7 +260,7 @@ size_t ScanCodes(const CodeBlocks& blocks, size_t first_block, size_t end_block,
     const auto* block =
         reinterpret_cast<const uint16_t*>(blocks.codes + index * BlockBytes(blocks.dim));
     scan.first_row = index * kBlockRows;
-    ScanPacked<std::min<size_t>(4, kQueryTile)>(block, tiled, queries.size(), scan);
+    ScanPacked<kPackedTile>(block, tiled, queries.size(), scan);
     if (tiled > 0) Unpack(block, CodeGroups(blocks.dim), unpacked);
     for (size_t q = 0; q < tiled; q += kQueryTile) ScanTile<kQueryTile, false>(unpacked, q, scan);
   }
