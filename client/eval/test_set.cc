@@ -178,6 +178,8 @@ StatusOr<TestSet> ReadTestSet(const fs::path& path) {
     }
     FIRTH_ASSIGN_OR_RETURN(Question question, ToQuestion(row, *layout, width));
     if (set.kind == Kind::kAnalogies) question.group = section;
+    // A category with no word is a spacer.
+    if (set.kind == Kind::kCategories && question.words[0].empty()) continue;
     set.questions.push_back(std::move(question));
   }
   return set;

@@ -37,6 +37,11 @@ TEST_F(TestSets, RatingsReadTheSameInEachLayout) {
   }
 }
 
+TEST_F(TestSets, ACategoryWithNoWordIsNoQuestion) {
+  const char* text = ",category,word\n0,bird,owl\n1,bird,\n2,beast,fox\n3,beast,elk\n";
+  EXPECT_EQ(Ok(ReadTestSet(Write("set", text))).questions.size(), 3);
+}
+
 TEST_F(TestSets, ABadRowNamesItsLine) {
   EXPECT_THAT(ErrorOf(ReadTestSet(Write("set", ": one\na b c d\na b c\nw x y z\n"))),
               HasSubstr("set:3: expected 4 cells"));
@@ -60,7 +65,7 @@ TEST_F(TestSets, PublishedSetsAreRecognised) {
       {"layouts/simlex999-authors.txt", Kind::kRatings, 999},
       {"layouts/ws353-authors.csv", Kind::kRatings, 353},
       {"layouts/rg65-indexed.csv", Kind::kRatings, 65},
-      {"categories/ap.csv", Kind::kCategories, 423},
+      {"categories/ap.csv", Kind::kCategories, 402},
       {"categories/battig.csv", Kind::kCategories, 5231},
       {"synonyms/wordnet-choice.tsv", Kind::kChoices, 1000},
       {"alignment/en-it.txt", Kind::kPairs, 20}};
