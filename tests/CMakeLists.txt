@@ -43,9 +43,12 @@ foreach(script ${python_tests})
 endforeach()
 add_test(NAME web COMMAND sh -c "test -d node_modules || exit 77; node --test *.test.mjs"
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/web)
+# The settings of whoever runs the tests must not lead them to a real store.
+set(environment PATH=path_list_prepend:${PROJECT_BINARY_DIR} FIRTH_BUILD=set:${PROJECT_BINARY_DIR}
+  FIRTH_TEST_DATA=set:${FIRTH_TEST_DATA} FIRTH_STORE=unset: FIRTH_CONFIG=unset: FIRTH_TOKEN_FILE=unset:)
 set_tests_properties(${script_tests} web PROPERTIES LABELS scripts SKIP_RETURN_CODE 77
   ENVIRONMENT_MODIFICATION
-  "PATH=path_list_prepend:${PROJECT_BINARY_DIR};FIRTH_BUILD=set:${PROJECT_BINARY_DIR};FIRTH_TEST_DATA=set:${FIRTH_TEST_DATA}")
+  "${environment}")
 
 # Built here too, so that the linters see it.
 add_executable(client_example)
