@@ -98,8 +98,8 @@ StatusOr<Matrix> JoinMembers(const Space& topic, const Space& usage, size_t thre
   // The strongest axes would outweigh finer differences, so they are turned down a little. The
   // floor is for vocabularies too small to fill every axis.
   const double least = 1e-3 * axes.values[0] + 1e-30;
-  std::vector<double> scales;
-  for (const double value : axes.values) scales.push_back(std::pow(std::max(value, least), -0.05));
+  std::vector<double> scales = axes.values;
+  for (double& scale : scales) scale = std::pow(std::max(scale, least), -0.05);
   ScaleColumns(scales, axes.vectors);
   constexpr size_t kBatchRows = 8192;
   Matrix reduced(words, dim);
