@@ -8,8 +8,8 @@
 
 #include "lib/base/machine.h"
 #include "lib/formats/import.h"
+#include "lib/index/graph/graph_index.h"
 #include "lib/simd/vector_ops.h"
-#include "server/index/graph_index.h"
 
 namespace firth {
 namespace {

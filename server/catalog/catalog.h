@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/log/log.h"
 #include "lib/store/store.h"
-#include "server/catalog/log.h"
 #include "server/catalog/snapshot.h"
 
 namespace firth {

@@ -4,12 +4,12 @@
 #include <memory>
 #include <optional>
 
+#include "lib/index/exact/exact_index.h"
+#include "lib/index/exact/neighbor_table.h"
+#include "lib/index/graph/graph_index.h"
+#include "lib/spelling/slips.h"
+#include "lib/spelling/speller.h"
 #include "lib/store/store.h"
-#include "server/catalog/slips.h"
-#include "server/catalog/speller.h"
-#include "server/index/exact_index.h"
-#include "server/index/graph_index.h"
-#include "server/index/neighbor_table.h"
 
 namespace firth {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "lib/index/exact/kmeans.h"
 #include "server/geometry/layout.h"
-#include "server/index/kmeans.h"
 
 namespace firth {
 

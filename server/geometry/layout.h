@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "lib/base/status.h"
-#include "server/index/scorer.h"
+#include "lib/index/scoring/scorer.h"
 
 namespace firth {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "lib/base/status.h"
-#include "server/index/exact_index.h"
+#include "lib/index/exact/exact_index.h"
 
 namespace firth {
 

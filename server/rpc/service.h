@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "server/catalog/log.h"
+#include "lib/log/log.h"
 #include "server/query/call.h"
 #include "server/rpc/tokens.h"
 

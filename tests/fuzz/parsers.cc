@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "client/eval/test_set.h"
+#include "cli/eval/test_set.h"
 #include "lib/formats/export.h"
 #include "lib/formats/import.h"
 #include "lib/text/utf8.h"

@@ -1,9 +1,9 @@
 #include <numeric>
 #include <random>
 
-#include "server/index/exact_index.h"
-#include "server/index/graph_index.h"
-#include "server/index/neighbor_table.h"
+#include "lib/index/exact/exact_index.h"
+#include "lib/index/exact/neighbor_table.h"
+#include "lib/index/graph/graph_index.h"
 #include "tests/simd/each_target.h"
 #include "tests/support/support.h"
 

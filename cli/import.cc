@@ -1,0 +1,24 @@
+#include "lib/formats/import.h"
+#include "cli/publish.h"
+
+namespace firth::cli {
+
+Status ImportCommand(CLI::App& app, Parse parse) {
+  Introduce(app, "import", "Publish a word2vec, GloVe or fastText file as a space",
+            "firth import glove.6B.300d.txt.gz --name glove");
+  std::string file;
+  app.add_option("FILE", file,
+                 "Plain or compressed, or - for standard input; its content tells its format")
+      ->required();
+  const PublishFlags target(app);
+  v1::SpaceRecord record;
+  AddField(app, record, "metric", "What queries use unless they name another [cosine]");
+  return parse([&] {
+    FIRTH_RETURN_IF_ERROR(target.Check());
+    FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(file, Console()));
+    space.record.MergeFrom(record);
+    return target.Publish(space);
+  });
+}
+
+}  // namespace firth::cli

@@ -1,0 +1,5 @@
+firth_library(scoring scoring PUBLIC firth_space faiss)
+firth_library(exact exact PUBLIC firth_scoring PRIVATE firth_linalg)
+firth_library(graph graph PUBLIC firth_exact)
+add_library(firth_index INTERFACE)
+target_link_libraries(firth_index INTERFACE firth_graph)
