@@ -59,7 +59,7 @@ void AddServerFlags(CLI::App& app, HostOptions& options) {
   app.add_option("--queue", options.service.queue,
                  "Calls that may wait; more get RESOURCE_EXHAUSTED")
       ->check(CLI::Range(0, 1'000'000).description(""));
-  app.add_option("--precompute", options.caretaker.precompute_words,
+  app.add_option("--precompute", options.maintenance.precompute_words,
                  "Words of each space whose neighbours are computed ahead");
   app.add_option_function<uint32_t>(
       "--neighbor-memory",
@@ -67,7 +67,7 @@ void AddServerFlags(CLI::App& app, HostOptions& options) {
       "Megabytes of known neighbours for each space [an eighth of its vectors, at least 32]");
   app.add_option("--pinned-versions", options.catalog.most_pinned,
                  "Older versions that may stay loaded");
-  app.add_option("--poll", options.caretaker.poll_seconds, "Seconds between looks at the store")
+  app.add_option("--poll", options.maintenance.poll_seconds, "Seconds between looks at the store")
       ->check(seconds);
   app.add_option("--drain", options.drain_seconds, "Seconds that calls get to finish after SIGTERM")
       ->check(seconds);

@@ -160,16 +160,16 @@ Status TrainCommand(CLI::App& app, Parse parse) {
     const bool leads = !ranks || ranks->rank() == 0;
     if (leads) FIRTH_RETURN_IF_ERROR(flags.target.Check());
     Checkpoints checkpoints{store.CheckpointsOf(flags.target.name()), flags.checkpoint_seconds};
-    const Workshop workshop{leads ? Console() : Silence(),
-                            !flags.scratch.empty() ? fs::path(flags.scratch)
-                            : leads                ? store.root()
-                                                   : fs::temp_directory_path(),
-                            flags.threads,
-                            flags.megabytes.value_or(1000) * 1'000'000,
-                            flags.no_checkpoint ? nullptr : &checkpoints,
-                            ranks.get()};
+    const TrainingContext training{leads ? Console() : Silence(),
+                                   !flags.scratch.empty() ? fs::path(flags.scratch)
+                                   : leads                ? store.root()
+                                                          : fs::temp_directory_path(),
+                                   flags.threads,
+                                   flags.megabytes.value_or(1000) * 1'000'000,
+                                   flags.no_checkpoint ? nullptr : &checkpoints,
+                                   ranks.get()};
     FIRTH_ASSIGN_OR_RETURN(const Space space,
-                           Train(flags.source, options, workshop, base ? &*base : nullptr));
+                           Train(flags.source, options, training, base ? &*base : nullptr));
     if (leads) {
       FIRTH_RETURN_IF_ERROR(flags.target.Publish(space));
       std::error_code ignored;

@@ -83,14 +83,14 @@ Status Word2VecCommand(CLI::App& app, Parse parse) {
     // Temporary files go beside the output, so a folder that is closed is found before training.
     const fs::path folder = fs::absolute(output.empty() ? save_vocabulary : output).parent_path();
     const bool is_stream = output == "-" || (fs::exists(output) && !fs::is_regular_file(output));
-    const Workshop workshop{debug > 0 ? Console() : Silence(),
-                            is_stream ? fs::temp_directory_path() : folder,
-                            std::clamp<size_t>(threads, 1, AvailableCores())};
+    const TrainingContext training{debug > 0 ? Console() : Silence(),
+                                   is_stream ? fs::temp_directory_path() : folder,
+                                   std::clamp<size_t>(threads, 1, AvailableCores())};
     FIRTH_ASSIGN_OR_RETURN(Space space, RunWord2Vec({corpus, read_vocabulary, save_vocabulary,
                                                      !output.empty(), options},
-                                                    workshop));
+                                                    training));
     if (output.empty()) return OkStatus();
-    if (classes > 0) return WriteClasses(std::move(space), classes, workshop.threads, output);
+    if (classes > 0) return WriteClasses(std::move(space), classes, training.threads, output);
     return ExportVectors(space, output,
                          binary != 0 ? ExportFormat::kWord2VecBinary : ExportFormat::kWord2Vec);
   });

@@ -1,4 +1,4 @@
-#include "server/catalog/caretaker.h"
+#include "server/catalog/maintenance.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -8,8 +8,8 @@
 
 namespace firth {
 
-Caretaker::Caretaker(Catalog& catalog, CaretakerOptions options, Log& log,
-                     std::function<void()> refreshed)
+Maintenance::Maintenance(Catalog& catalog, MaintenanceOptions options, Log& log,
+                         std::function<void()> refreshed)
     : catalog_(catalog), options_(options), log_(log) {
   follower_ = std::jthread([this, refreshed = std::move(refreshed)] {
     Repeat([&] {
@@ -26,9 +26,9 @@ Caretaker::Caretaker(Catalog& catalog, CaretakerOptions options, Log& log,
   });
 }
 
-Caretaker::~Caretaker() { stop_.Notify(); }
+Maintenance::~Maintenance() { stop_.Notify(); }
 
-void Caretaker::Repeat(const std::function<void()>& work) {
+void Maintenance::Repeat(const std::function<void()>& work) {
   while (!stop_.WaitForNotificationWithTimeout(absl::Seconds(options_.poll_seconds))) {
     try {
       work();
@@ -38,11 +38,11 @@ void Caretaker::Repeat(const std::function<void()>& work) {
   }
 }
 
-bool Caretaker::Abandoned(const Catalog::Handle& snapshot) const {
+bool Maintenance::Abandoned(const Catalog::Handle& snapshot) const {
   return stop_.HasBeenNotified() || catalog_.Find({snapshot->ref.name}) != snapshot;
 }
 
-void Caretaker::BuildApproximateIndexes() {
+void Maintenance::BuildApproximateIndexes() {
   for (const Catalog::Handle& snapshot : catalog_.Current()) {
     if (!snapshot->wants_approximate || snapshot->approximate != nullptr) continue;
     auto index = GraphIndex::Build(snapshot->index, 1, [&] { return Abandoned(snapshot); });
@@ -53,7 +53,7 @@ void Caretaker::BuildApproximateIndexes() {
   }
 }
 
-void Caretaker::Precompute(const Catalog::Handle& snapshot) {
+void Maintenance::Precompute(const Catalog::Handle& snapshot) {
   const Store& store = catalog_.store();
   const size_t wanted = std::min(options_.precompute_words, snapshot->table.capacity());
   // Another process may have computed more. A damaged table was logged at the load.

@@ -10,18 +10,19 @@
 
 namespace firth {
 
-struct CaretakerOptions {
+struct MaintenanceOptions {
   double poll_seconds = 1;
   size_t precompute_words = 100'000;  // Of each space, most frequent first.
 };
 
 // A server's background work, until it is destroyed: following the store, building approximate
 // indexes, and computing neighbours ahead of time when a core is idle.
-class Caretaker {
+class Maintenance {
  public:
   // `refreshed` is called after each look at the store.
-  Caretaker(Catalog& catalog, CaretakerOptions options, Log& log, std::function<void()> refreshed);
-  ~Caretaker();
+  Maintenance(Catalog& catalog, MaintenanceOptions options, Log& log,
+              std::function<void()> refreshed);
+  ~Maintenance();
 
  private:
   void Repeat(const std::function<void()>& work);
@@ -30,7 +31,7 @@ class Caretaker {
   void Precompute(const Catalog::Handle& snapshot);
 
   Catalog& catalog_;
-  const CaretakerOptions options_;
+  const MaintenanceOptions options_;
   Log& log_;
   absl::Notification stop_;
   std::jthread follower_;

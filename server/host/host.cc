@@ -82,8 +82,8 @@ StatusOr<std::unique_ptr<Host>> Host::Start(const Store& store, HostOptions opti
                            HttpListener::Start(*metrics, tls, tokens, 4,
                                                std::bind_front(&Host::AnswerOperator, host.get())));
   }
-  host->caretaker_.emplace(host->catalog_, host->options_.caretaker, log,
-                           [self = host.get()] { self->UpdateHealth(); });
+  host->maintenance_.emplace(host->catalog_, host->options_.maintenance, log,
+                             [self = host.get()] { self->UpdateHealth(); });
   const auto address_of = [](const auto& listener) {
     return listener ? listener->address().ToString() : "";
   };
@@ -159,7 +159,7 @@ Host::~Host() {
   http_drained.wait_until(deadline);
   server_->Shutdown(deadline);
   server_->Wait();
-  caretaker_.reset();
+  maintenance_.reset();
   metrics_.reset();
   log_.Info("stopped");
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "server/catalog/caretaker.h"
+#include "server/catalog/maintenance.h"
 #include "server/http/listener.h"
 #include "server/rpc/service.h"
 
@@ -27,7 +27,7 @@ struct HostOptions {
   bool insecure = false;  // Allows listening beyond loopback without TLS and credentials.
 
   CatalogOptions catalog;
-  CaretakerOptions caretaker;
+  MaintenanceOptions maintenance;
   ServiceOptions service;
   double drain_seconds = 20;
   double connection_age_seconds = 300;  // Then clients reconnect, and so find new replicas.
@@ -67,7 +67,7 @@ class Host {
   std::atomic<bool> leaving_ = false;
   std::unique_ptr<HttpListener> http_;
   std::unique_ptr<HttpListener> metrics_;
-  std::optional<Caretaker> caretaker_;
+  std::optional<Maintenance> maintenance_;
 };
 
 }  // namespace firth

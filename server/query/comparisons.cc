@@ -1,8 +1,8 @@
 // The calls that score given words against each other.
 #include <algorithm>
 
-#include "server/query/answers.h"
 #include "server/query/batch.h"
+#include "server/query/handlers.h"
 #include "server/query/words.h"
 
 namespace firth {

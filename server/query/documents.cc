@@ -1,7 +1,7 @@
 // SearchDocuments.
 #include "lib/space/term_weights.h"
 #include "lib/text/utf8.h"
-#include "server/query/answers.h"
+#include "server/query/handlers.h"
 #include "server/query/limits.h"
 #include "server/query/text_terms.h"
 

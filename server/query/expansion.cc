@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "lib/text/tokenizer.h"
-#include "server/query/answers.h"
+#include "server/query/handlers.h"
 #include "server/query/limits.h"
 #include "server/query/text_terms.h"
 

@@ -3,7 +3,7 @@
 
 #include "lib/text/utf8.h"
 #include "server/geometry/layout.h"
-#include "server/query/answers.h"
+#include "server/query/handlers.h"
 #include "server/query/limits.h"
 #include "server/query/words.h"
 

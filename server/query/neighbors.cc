@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "server/query/answers.h"
 #include "server/query/batch.h"
+#include "server/query/handlers.h"
 #include "server/query/words.h"
 
 namespace firth {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "lib/text/utf8.h"
-#include "server/query/answers.h"
+#include "server/query/handlers.h"
 #include "server/query/limits.h"
 #include "server/query/text_terms.h"
 

@@ -2,7 +2,7 @@
 
 #include "firth/v1/service.grpc.pb.h"
 #include "lib/text/json.h"
-#include "server/query/answers.h"
+#include "server/query/handlers.h"
 #include "server/rpc/metrics.h"
 #include "server/rpc/work_queue.h"
 
@@ -12,7 +12,7 @@ namespace {
 using google::protobuf::Message;
 
 // A call in flight. gRPC keeps what it points to alive until its reactor is finished.
-struct Exchange {
+struct PendingCall {
   grpc::CallbackServerContext* context;
   grpc::ServerUnaryReactor* reactor;
   const Metrics::Method* method;
@@ -48,14 +48,14 @@ class LanedService final : public Service, public v1::EmbeddingService::Callback
   }
 
  private:
-  grpc::ServerUnaryReactor* Start(const Exchange& exchange) {
-    exchange.method->Started();
-    if (const Status status = Authenticate(*exchange.context); status.ok()) {
-      Run(exchange, Lane::kImmediate);
+  grpc::ServerUnaryReactor* Start(const PendingCall& pending) {
+    pending.method->Started();
+    if (const Status status = Authenticate(*pending.context); status.ok()) {
+      Run(pending, Lane::kImmediate);
     } else {
-      Finish(exchange, status);
+      Finish(pending, status);
     }
-    return exchange.reactor;
+    return pending.reactor;
   }
 
   Status Authenticate(const grpc::CallbackServerContext& context) const {
@@ -65,44 +65,44 @@ class LanedService final : public Service, public v1::EmbeddingService::Callback
     return options_.tokens.Check({header->second.data(), header->second.size()});
   }
 
-  void Run(const Exchange& exchange, Lane lane) {
-    if (lane != Lane::kImmediate && exchange.Abandoned())
-      return Finish(exchange, absl::CancelledError());
+  void Run(const PendingCall& pending, Lane lane) {
+    if (lane != Lane::kImmediate && pending.Abandoned())
+      return Finish(pending, absl::CancelledError());
     Status status;
     Lane needed = lane;
     try {
-      Call call(engine_, lane, [&] { return exchange.Abandoned(); });
-      status = exchange.respond(call, *exchange.request, *exchange.response);
+      Call call(engine_, lane, [&] { return pending.Abandoned(); });
+      status = pending.respond(call, *pending.request, *pending.response);
       needed = call.needed_lane();
     } catch (const std::bad_alloc&) {
       status = absl::ResourceExhaustedError("the server is out of memory");
     } catch (const std::exception& error) {
-      log_.Error("call failed", {{"method", exchange.method->name}, {"reason", error.what()}});
+      log_.Error("call failed", {{"method", pending.method->name}, {"reason", error.what()}});
       status = absl::InternalError("the call failed: see the server's log");
     }
-    if (needed == lane) return Finish(exchange, status);
-    exchange.response->Clear();
+    if (needed == lane) return Finish(pending, status);
+    pending.response->Clear();
     WorkQueue& queue = needed == Lane::kSearch ? searches_ : heavy_;
-    if (!queue.Submit(exchange.request->ByteSizeLong(), exchange.context->deadline(),
-                      [=, this] { Run(exchange, needed); })) {
-      Finish(exchange, absl::ResourceExhaustedError("the server is busy: try again later"));
+    if (!queue.Submit(pending.request->ByteSizeLong(), pending.context->deadline(),
+                      [=, this] { Run(pending, needed); })) {
+      Finish(pending, absl::ResourceExhaustedError("the server is busy: try again later"));
     }
   }
 
-  void Finish(const Exchange& exchange, Status status) {
-    if (absl::IsCancelled(status) && exchange.Expired())
+  void Finish(const PendingCall& pending, Status status) {
+    if (absl::IsCancelled(status) && pending.Expired())
       status = absl::DeadlineExceededError("the deadline passed");
     const std::chrono::duration<double> seconds =
-        std::chrono::steady_clock::now() - exchange.arrived;
-    exchange.method->Handled(status.code(), seconds.count());
+        std::chrono::steady_clock::now() - pending.arrived;
+    pending.method->Handled(status.code(), seconds.count());
     // An error's message can hold the caller's words, so only its code is logged.
     if (options_.log_calls || options_.log_queries) {
-      log_.Info("call", {{"method", exchange.method->name},
+      log_.Info("call", {{"method", pending.method->name},
                          {"code", absl::StatusCodeToString(status.code())},
                          {"seconds", fmt::format("{:.6f}", seconds.count())},
-                         {"request", options_.log_queries ? ToJson(*exchange.request) : ""}});
+                         {"request", options_.log_queries ? ToJson(*pending.request) : ""}});
     }
-    exchange.reactor->Finish({static_cast<grpc::StatusCode>(status.code()), MessageOf(status)});
+    pending.reactor->Finish({static_cast<grpc::StatusCode>(status.code()), MessageOf(status)});
   }
 
   Engine& engine_;

@@ -4,7 +4,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "server/catalog/stored_neighbors.h"
-#include "server/query/answers.h"
+#include "server/query/handlers.h"
 #include "server/rpc/work_queue.h"
 #include "tests/server/serving.h"
 
@@ -40,7 +40,7 @@ TEST_F(Concurrency, AHundredReloadsFailNoCallAndMixNoVersions) {
 }
 
 TEST_F(Concurrency, ManyClientsGetTheirOwnAnswers) {
-  options_.caretaker.precompute_words = 2000;
+  options_.maintenance.precompute_words = 2000;
   const Space space = RandomSpace(2000, 24, 1);
   Serve(space);
   EXPECT_OK(RunTasks(16, 800, [&](size_t task, size_t) {
@@ -90,7 +90,7 @@ TEST_F(Concurrency, ADamagedVersionIsRefusedAndTheOldOneGoesOn) {
 }
 
 TEST_F(Concurrency, NeighboursComputedAheadReachOtherProcesses) {
-  options_.caretaker.precompute_words = 200;
+  options_.maintenance.precompute_words = 200;
   Serve(RandomSpace(500, 8, 1));
   Log silence(nullptr);
   const auto restored = [&] { return Ok(Catalog(store_, {}, silence).Load({"s"})); };
@@ -136,7 +136,7 @@ TEST_F(ThreadSafety, CallsRaceWithReloadsAndBackgroundWork) {
   Catalog catalog(store_, {.threads = 2, .serving = true, .table_bytes = 30'000, .most_pinned = 1},
                   log_);
   Engine engine(catalog, 2);
-  const Caretaker caretaker(catalog, {.poll_seconds = 0.002}, log_, [] {});
+  const Maintenance maintenance(catalog, {.poll_seconds = 0.002}, log_, [] {});
   std::atomic<bool> done = false;
   std::atomic<uint32_t> seen = 0;
   EXPECT_OK(RunOnThreads(7, [&](size_t thread) {

@@ -47,7 +47,7 @@ class ServingTest : public FolderTest {
   Store store_{folder_ / "store"};
   HostOptions options_{.listen = "127.0.0.1:0",
                        .catalog = {.threads = 2},
-                       .caretaker = {.poll_seconds = 0.005, .precompute_words = 0}};
+                       .maintenance = {.poll_seconds = 0.005, .precompute_words = 0}};
   std::ostringstream log_text_;
   Log log_{&log_text_};
   std::unique_ptr<Host> host_;

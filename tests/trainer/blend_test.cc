@@ -87,7 +87,7 @@ TEST_F(Blend, SpellingIsARidgeRegression) {
 }
 
 TEST_F(Blend, IsTheDefaultAndLearnsTopics) {
-  workshop_.threads = 2;
+  training_.threads = 2;
   for (const char* options : {"", "subwords: false"}) {
     const Space space = Ok(TrainOn(TopicText(1000, 1), options));
     EXPECT_EQ(space.record.options().model(), v1::MODEL_BLEND);
@@ -104,7 +104,7 @@ TEST_F(Blend, TheSmallestCorporaGiveUnitVectors) {
 }
 
 TEST_F(Blend, WordsThatShareOrRepeatTheirNgramsStillLearn) {
-  workshop_.threads = 2;
+  training_.threads = 2;
   Random random(1);
   for (const char* form : {"{}_product_item_{:06} ", "{}{}000000000000000 "}) {
     std::string text;

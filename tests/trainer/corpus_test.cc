@@ -6,7 +6,7 @@ namespace {
 class Corpora : public TrainingTest {
  protected:
   StatusOr<Corpus> Read(const CorpusSource& source, const std::string& options = "min_count: 1") {
-    return ReadCorpus(source, Ok(OptionsFrom(options)), workshop_);
+    return ReadCorpus(source, Ok(OptionsFrom(options)), training_);
   }
 
   // The words, with "|" after each document.
@@ -50,7 +50,7 @@ TEST_F(Corpora, LongTextIsTheSameOnAnyNumberOfThreads) {
     std::string expected;
     for (const std::string& line : Split(text, '\n'))
       expected += line + (line_end == ' ' ? "|" : " |");
-    for (workshop_.threads = 1; workshop_.threads < 5; workshop_.threads += 3) {
+    for (training_.threads = 1; training_.threads < 5; training_.threads += 3) {
       ASSERT_TRUE(TextOf({.paths = {Write("text", text)}}) == expected);
     }
   }

@@ -70,8 +70,8 @@ TEST_F(Counting, WindowsMatchAPlainCountWithAndWithoutSpills) {
        {"window: 1", "window: 4 window_shape: WINDOW_SHAPE_HARMONIC max_contexts: 7",
         "window: 30 window_shape: WINDOW_SHAPE_RAMP sides: SIDES_SEPARATE"}) {
     for (const size_t budget : {1 << 30, 3000}) {
-      workshop_.memory_bytes = budget;
-      workshop_.threads = budget == 3000 ? 3 : 2;
+      training_.memory_bytes = budget;
+      training_.threads = budget == 3000 ? 3 : 2;
       const Space space = Ok(TrainOn(text, "model: MODEL_COUNT " + options));
       EXPECT_TRUE(DenseOf(space).isApprox(PlainWindowCounts(text, space), 1e-6))
           << options << budget;
@@ -81,9 +81,9 @@ TEST_F(Counting, WindowsMatchAPlainCountWithAndWithoutSpills) {
 
 TEST_F(Counting, DocumentsMatchAPlainCount) {
   const std::string text = TopicText(200, 2);
-  workshop_.threads = 3;
+  training_.threads = 3;
   for (const size_t budget : {1 << 30, 3000}) {
-    workshop_.memory_bytes = budget;
+    training_.memory_bytes = budget;
     const Space space = Ok(TrainOn(text, "model: MODEL_COUNT matrix: MATRIX_KIND_TERM_DOCUMENT"));
     Dense expected = Dense::Zero(space.vocabulary.size(), 200);
     for (int document = 0; const std::string& line : Split(text, '\n')) {

@@ -128,7 +128,7 @@ TEST_F(Prediction, BothSoftmaxesSumToOne) {
 }
 
 TEST_F(Prediction, EachModelLearnsTopics) {
-  workshop_.threads = 2;
+  training_.threads = 2;
   for (const char* model : {"MODEL_SKIPGRAM", "MODEL_CBOW"}) {
     for (const char* objective : kObjectives) {
       const Space space = Ok(TrainOn(
@@ -197,7 +197,7 @@ TEST_F(Prediction, FurtherTrainingStartsWhereTheSpaceStopped) {
     still.set_learning_rate(1e-12);
     const Space second =
         Ok(Train({.paths = {Write("input", text)}},
-                 Ok(ContinuedOptions(first.record.options(), still)), workshop_, &base));
+                 Ok(ContinuedOptions(first.record.options(), still)), training_, &base));
     for (WordId word = 0; word < first.vocabulary.size(); ++word) {
       ASSERT_THAT(second.vectors.Row(word),
                   testing::Pointwise(testing::FloatNear(1e-3F), first.vectors.Row(word)))

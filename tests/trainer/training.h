@@ -20,10 +20,10 @@ class TrainingTest : public FolderTest {
 
   StatusOr<Space> TrainOn(std::string_view text, const std::string& options) {
     FIRTH_ASSIGN_OR_RETURN(const v1::TrainingOptions complete, OptionsFrom(options));
-    return Train({.paths = {Write("input", text)}}, complete, workshop_);
+    return Train({.paths = {Write("input", text)}}, complete, training_);
   }
 
-  Workshop workshop_{reporter_, folder_};
+  TrainingContext training_{reporter_, folder_};
 };
 
 inline std::vector<std::vector<float>> AllRows(const Space& space) {

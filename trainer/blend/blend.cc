@@ -55,16 +55,17 @@ void UseSpelling(const Vocabulary& vocabulary, size_t threads, Space& space) {
 
 }  // namespace
 
-Status TrainBlend(const Corpus& corpus, const Workshop& workshop, Space& space, const Space* base) {
+Status TrainBlend(const Corpus& corpus, const TrainingContext& training, Space& space,
+                  const Space* base) {
   space.members.push_back(TopicMember(space.record.options()));
   space.members.push_back(UsageMember(space.record));
-  FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, workshop, space, base));
-  if (!workshop.leads()) return OkStatus();
+  FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, training, space, base));
+  if (!training.leads()) return OkStatus();
 
   FIRTH_ASSIGN_OR_RETURN(space.vectors.storage,
-                         JoinMembers(space.members[0], space.members[1], workshop.threads));
-  space.vectors.ScaleRowsToUnitLength(workshop.threads);
-  if (space.record.has_subwords()) UseSpelling(corpus.vocabulary, workshop.threads, space);
+                         JoinMembers(space.members[0], space.members[1], training.threads));
+  space.vectors.ScaleRowsToUnitLength(training.threads);
+  if (space.record.has_subwords()) UseSpelling(corpus.vocabulary, training.threads, space);
   return OkStatus();
 }
 

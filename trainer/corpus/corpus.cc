@@ -35,8 +35,8 @@ struct Draft {
   std::map<uint64_t, Piece> pieces;  // By their place in the corpus.
 };
 
-Status Tokenize(const CorpusSource& source, const Workshop& workshop, Draft& draft) {
-  Reporter& reporter = workshop.reporter;
+Status Tokenize(const CorpusSource& source, const TrainingContext& training, Draft& draft) {
+  Reporter& reporter = training.reporter;
   // Small files travel together, so that a million of them are not a million hand-overs.
   using Batch = std::pair<uint64_t, std::vector<TextChunk>>;
   Channel<Batch> batches(2 * draft.encoders.size());
@@ -46,8 +46,8 @@ Status Tokenize(const CorpusSource& source, const Workshop& workshop, Draft& dra
     const auto send = [&] {
       bytes = 0;
       // Ranks take the batches in turn.
-      const bool ours = workshop.ranks == nullptr ||
-                        batch.first % workshop.ranks->size() == workshop.ranks->rank();
+      const bool ours = training.ranks == nullptr ||
+                        batch.first % training.ranks->size() == training.ranks->rank();
       Batch full = std::exchange(batch, {batch.first + 1, {}});
       return !ours || batches.Push(std::move(full)) ? OkStatus() : absl::CancelledError();
     };
@@ -168,24 +168,24 @@ Vocabulary SelectWords(const Vocabulary& counted, const v1::TrainingOptions& opt
 }
 
 StatusOr<Corpus> ReadCorpus(const CorpusSource& source, const v1::TrainingOptions& options,
-                            const Workshop& workshop, const ChooseVocabulary& choose) {
+                            const TrainingContext& training, const ChooseVocabulary& choose) {
   Draft draft;
-  FIRTH_ASSIGN_OR_RETURN(draft.stream, TokenStream::Create(workshop.scratch));
-  for (size_t i = 0; i < std::min(workshop.threads, kMaxEncoders); ++i) {
+  FIRTH_ASSIGN_OR_RETURN(draft.stream, TokenStream::Create(training.scratch));
+  for (size_t i = 0; i < std::min(training.threads, kMaxEncoders); ++i) {
     draft.encoders.emplace_back(source, options.tokenizer(),
                                 options.matrix() == v1::MATRIX_KIND_TERM_DOCUMENT);
   }
-  FIRTH_RETURN_IF_ERROR(Tokenize(source, workshop, draft));
+  FIRTH_RETURN_IF_ERROR(Tokenize(source, training, draft));
   uint64_t overlong = 0;
   for (const ChunkEncoder& encoder : draft.encoders) overlong += encoder.overlong_tokens;
   if (overlong > 0) {
-    workshop.reporter.Note(
+    training.reporter.Note(
         fmt::format("tokens of over {} bytes, skipped: {}", kMaxWordBytes, overlong));
   }
 
   Corpus corpus;
   Vocabulary counted = MergeCounts(draft);
-  if (workshop.ranks != nullptr) counted = MergeRanks(counted, *workshop.ranks);
+  if (training.ranks != nullptr) counted = MergeRanks(counted, *training.ranks);
   corpus.tokens = counted.total();
   FIRTH_ASSIGN_OR_RETURN(corpus.vocabulary,
                          choose ? choose(counted) : SelectWords(counted, options));
@@ -195,14 +195,14 @@ StatusOr<Corpus> ReadCorpus(const CorpusSource& source, const v1::TrainingOption
         "lower --min-count",
         corpus.tokens, corpus.vocabulary.size() == 0 ? "no" : "only one", options.min_count());
   }
-  FIRTH_ASSIGN_OR_RETURN(corpus.stream, TokenStream::Create(workshop.scratch));
+  FIRTH_ASSIGN_OR_RETURN(corpus.stream, TokenStream::Create(training.scratch));
   FIRTH_RETURN_IF_ERROR(
       Renumber(draft, options.phrases() > 0 && source.phrased_as == nullptr, corpus));
-  if (workshop.ranks != nullptr) {
-    const std::vector<double> documents = workshop.ranks->Gather(corpus.documents);
+  if (training.ranks != nullptr) {
+    const std::vector<double> documents = training.ranks->Gather(corpus.documents);
     corpus.documents = std::reduce(documents.begin(), documents.end());
   }
-  workshop.reporter.Note(fmt::format("read {} tokens in {} documents; the vocabulary has {} words",
+  training.reporter.Note(fmt::format("read {} tokens in {} documents; the vocabulary has {} words",
                                      corpus.tokens, corpus.documents, corpus.vocabulary.size()));
   return corpus;
 }

@@ -6,7 +6,7 @@
 #include "lib/space/space.h"
 #include "trainer/corpus/text_chunks.h"
 #include "trainer/corpus/token_stream.h"
-#include "trainer/corpus/workshop.h"
+#include "trainer/corpus/training_context.h"
 
 namespace firth {
 
@@ -27,7 +27,8 @@ using ChooseVocabulary = std::function<StatusOr<Vocabulary>(const Vocabulary& co
 // Reads the text once. Uses the options tokenizer, matrix and phrases, and SelectWords unless
 // `choose` is given.
 StatusOr<Corpus> ReadCorpus(const CorpusSource& source, const v1::TrainingOptions& options,
-                            const Workshop& workshop, const ChooseVocabulary& choose = nullptr);
+                            const TrainingContext& training,
+                            const ChooseVocabulary& choose = nullptr);
 
 // The words of `counted` that `options` keep, in the order of a Vocabulary.
 Vocabulary SelectWords(const Vocabulary& counted, const v1::TrainingOptions& options);

@@ -16,7 +16,7 @@ struct Checkpoints {
 };
 
 // What every stage of training may use.
-struct Workshop {
+struct TrainingContext {
   Reporter& reporter;
   fs::path scratch;  // A folder for temporary files.
   size_t threads = 1;

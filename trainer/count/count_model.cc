@@ -26,21 +26,21 @@ bool KeepsDocuments(const v1::TrainingOptions& options) {
          (options.reduction() == v1::REDUCTION_NONE || options.reduction() == v1::REDUCTION_SVD);
 }
 
-Status ReduceBySvd(const Workshop& workshop, Space& space) {
+Status ReduceBySvd(const TrainingContext& training, Space& space) {
   const v1::TrainingOptions& options = space.record.options();
   const SparseMatrix& matrix = *space.vectors.sparse();
   const size_t rank =
-      FitDimension(options.dim(), std::min(matrix.rows(), matrix.columns), workshop.reporter);
+      FitDimension(options.dim(), std::min(matrix.rows(), matrix.columns), training.reporter);
   const absl::Time start = absl::Now();
-  FIRTH_ASSIGN_OR_RETURN(Svd svd, TruncatedSvd(matrix, rank, options.seed(), workshop));
-  workshop.reporter.Note(fmt::format("{} cells factorised in {:.2f} s", matrix.cells.size(),
+  FIRTH_ASSIGN_OR_RETURN(Svd svd, TruncatedSvd(matrix, rank, options.seed(), training));
+  training.reporter.Note(fmt::format("{} cells factorised in {:.2f} s", matrix.cells.size(),
                                      absl::ToDoubleSeconds(absl::Now() - start)));
   space.record.mutable_singular_values()->Assign(svd.values.begin(), svd.values.end());
   if (space.documents.ids.size() > 0) {
     // A document is folded in as a query will be: its weighted counts times U.
     Matrix& documents = space.documents.vectors.storage.emplace<Matrix>(matrix.columns, rank);
-    matrix.TransposeCells(workshop.threads)
-        .MultiplyCells(svd.scaled_left, workshop.threads, documents);
+    matrix.TransposeCells(training.threads)
+        .MultiplyCells(svd.scaled_left, training.threads, documents);
     ScaleColumns(SingularPowers(space.record, -1), documents);
   }
   ScaleColumns(SingularPowers(space.record, options.singular_exponent() - 1), svd.scaled_left);
@@ -51,28 +51,28 @@ Status ReduceBySvd(const Workshop& workshop, Space& space) {
 
 }  // namespace
 
-Status WeighAndReduce(const Workshop& workshop, Space& space) {
+Status WeighAndReduce(const TrainingContext& training, Space& space) {
   const v1::TrainingOptions& options = space.record.options();
   SparseMatrix& matrix = std::get<SparseMatrix>(space.vectors.storage);
   const Marginals sums(matrix);
   std::vector<double> merits =
       options.reduction() == v1::REDUCTION_ENTROPY ? ColumnEntropies(matrix, sums) : sums.columns;
-  std::vector<float> term_weights = ApplyWeighting(options, sums, workshop.threads, matrix);
+  std::vector<float> term_weights = ApplyWeighting(options, sums, training.threads, matrix);
   if (KeepsDocuments(options)) {
     space.documents = {.ids = space.contexts, .term_weights = std::move(term_weights)};
     if (options.reduction() == v1::REDUCTION_NONE)
-      space.documents.vectors.storage = matrix.TransposeCells(workshop.threads);
+      space.documents.vectors.storage = matrix.TransposeCells(training.threads);
   }
   if (matrix.cells.size() == 0 && matrix.background.empty()) {
     return Invalid("every cell of the weighted matrix is zero: give more text or more documents");
   }
   if (options.reduction() == v1::REDUCTION_SVD) {
-    FIRTH_RETURN_IF_ERROR(ReduceBySvd(workshop, space));
+    FIRTH_RETURN_IF_ERROR(ReduceBySvd(training, space));
   } else if (options.reduction() != v1::REDUCTION_NONE) {
     if (options.reduction() == v1::REDUCTION_VARIANCE) merits = ColumnVariances(matrix);
-    KeepColumns(merits, FitDimension(options.dim(), matrix.columns, workshop.reporter), space);
+    KeepColumns(merits, FitDimension(options.dim(), matrix.columns, training.reporter), space);
   }
-  if (options.unit_rows()) space.vectors.ScaleRowsToUnitLength(workshop.threads);
+  if (options.unit_rows()) space.vectors.ScaleRowsToUnitLength(training.threads);
   return OkStatus();
 }
 

@@ -81,21 +81,21 @@ Lexicon ContextNames(const Corpus& corpus, const v1::TrainingOptions& options, s
 }  // namespace
 
 Status CountRows(const Corpus& corpus, const v1::TrainingOptions& options,
-                 std::span<const RowGroup> groups, const Workshop& workshop,
+                 std::span<const RowGroup> groups, const TrainingContext& training,
                  absl::FunctionRef<Status(size_t, const CountedRows&)> consume) {
   // Three quarters of the budget hold the segment, and the rest the rows in hand.
   const uint64_t size = corpus.stream.size();
   const uint64_t most =
-      std::clamp<uint64_t>(workshop.memory_bytes / 4 * 3 / Segment::kBytesPerToken, 1, 1U << 31);
+      std::clamp<uint64_t>(training.memory_bytes / 4 * 3 / Segment::kBytesPerToken, 1, 1U << 31);
   const uint64_t length = CeilDiv(size, CeilDiv(size, most));
   Segment segment(corpus, options);
-  std::deque<Counter> counters(workshop.threads, {RowAccumulator(segment.columns())});
-  FIRTH_ASSIGN_OR_RETURN(File file, File::Scratch(workshop.scratch));
+  std::deque<Counter> counters(training.threads, {RowAccumulator(segment.columns())});
+  FIRTH_ASSIGN_OR_RETURN(File file, File::Scratch(training.scratch));
   Spill spill(std::move(file), groups.size());
-  workshop.reporter.Begin("counting", CeilDiv(size, length) * corpus.vocabulary.size(), "rows");
+  training.reporter.Begin("counting", CeilDiv(size, length) * corpus.vocabulary.size(), "rows");
   for (uint64_t first = 0; first < size; first += length) {
     const bool last = first + length >= size;
-    FIRTH_RETURN_IF_ERROR(segment.Load(first, std::min(size, first + length), workshop.threads));
+    FIRTH_RETURN_IF_ERROR(segment.Load(first, std::min(size, first + length), training.threads));
     const auto count = [&](size_t group, size_t thread) {
       std::vector<CountedRows> earlier;
       if (last) {
@@ -106,20 +106,20 @@ Status CountRows(const Corpus& corpus, const v1::TrainingOptions& options,
     };
     const auto finish = [&](size_t group, size_t thread) {
       const CountedRows& rows = counters[thread].rows;
-      workshop.reporter.Advance(rows.size());
+      training.reporter.Advance(rows.size());
       return last ? consume(group, rows) : spill.Write(group, rows);
     };
-    FIRTH_RETURN_IF_ERROR(RunTasksInOrder(workshop.threads, groups.size(), count, finish));
+    FIRTH_RETURN_IF_ERROR(RunTasksInOrder(training.threads, groups.size(), count, finish));
   }
   return OkStatus();
 }
 
 std::vector<RowGroup> ConsecutiveGroups(const Vocabulary& vocabulary, size_t window,
-                                        const Workshop& workshop) {
+                                        const TrainingContext& training) {
   // An occurrence makes at most 2 * window cells, held twice while segments are merged.
   const uint64_t bytes_each = 4 * std::max<size_t>(1, window) * sizeof(Cell);
   const uint64_t most =
-      std::min<uint64_t>(200'000, workshop.memory_bytes / 4 / workshop.threads / bytes_each);
+      std::min<uint64_t>(200'000, training.memory_bytes / 4 / training.threads / bytes_each);
   std::vector<RowGroup> groups;
   uint64_t occurrences = 0;
   for (WordId word = 0; word < vocabulary.size(); ++word) {
@@ -133,7 +133,7 @@ std::vector<RowGroup> ConsecutiveGroups(const Vocabulary& vocabulary, size_t win
   return groups;
 }
 
-Status CountMatrix(const Corpus& corpus, const Workshop& workshop, Space& space) {
+Status CountMatrix(const Corpus& corpus, const TrainingContext& training, Space& space) {
   const v1::TrainingOptions& options = space.record.options();
   SparseMatrix& matrix = space.vectors.storage.emplace<SparseMatrix>();
   matrix.columns = Segment(corpus, options).columns();
@@ -142,8 +142,8 @@ Status CountMatrix(const Corpus& corpus, const Workshop& workshop, Space& space)
     matrix.columns = std::min(matrix.columns, sides * options.max_contexts());
   }
   space.contexts = ContextNames(corpus, options, matrix.columns);
-  const auto groups = ConsecutiveGroups(corpus.vocabulary, options.window(), workshop);
-  return CountRows(corpus, options, groups, workshop, [&](size_t, const CountedRows& rows) {
+  const auto groups = ConsecutiveGroups(corpus.vocabulary, options.window(), training);
+  return CountRows(corpus, options, groups, training, [&](size_t, const CountedRows& rows) {
     for (size_t i = 0; i < rows.size(); ++i) {
       const std::span<const Cell> row = rows[i];
       matrix.AppendRow(

@@ -29,14 +29,14 @@ struct CountedRows {
 // Counts the rows of each group and hands them to `consume`, one group at a time and in order. A
 // corpus beyond the budget is counted in segments, whose rows wait on disk for the last one.
 Status CountRows(const Corpus& corpus, const v1::TrainingOptions& options,
-                 std::span<const RowGroup> groups, const Workshop& workshop,
+                 std::span<const RowGroup> groups, const TrainingContext& training,
                  absl::FunctionRef<Status(size_t group, const CountedRows&)> consume);
 
 // Runs of consecutive words that take about equal work.
 std::vector<RowGroup> ConsecutiveGroups(const Vocabulary& vocabulary, size_t window,
-                                        const Workshop& workshop);
+                                        const TrainingContext& training);
 
 // The term-term or term-document matrix, as the vectors and contexts of `space`.
-Status CountMatrix(const Corpus& corpus, const Workshop& workshop, Space& space);
+Status CountMatrix(const Corpus& corpus, const TrainingContext& training, Space& space);
 
 }  // namespace firth

@@ -73,28 +73,28 @@ size_t GroupCount(const Corpus& corpus, const v1::TrainingOptions& options) {
 
 }  // namespace
 
-Status TrainGlove(const Corpus& corpus, const Workshop& workshop, Space& space) {
+Status TrainGlove(const Corpus& corpus, const TrainingContext& training, Space& space) {
   const v1::TrainingOptions& options = space.record.options();
   const WordId words = corpus.vocabulary.size();
   FIRTH_RETURN_IF_ERROR(CheckMemory(2.0 * words * options.dim() * sizeof(float), "training"));
   std::vector<RowGroup> groups(GroupCount(corpus, options));
   for (WordId i = 0; i < groups.size(); ++i)
     groups[i] = {i, words, static_cast<WordId>(groups.size())};
-  FIRTH_ASSIGN_OR_RETURN(File file, File::Scratch(workshop.scratch));
+  FIRTH_ASSIGN_OR_RETURN(File file, File::Scratch(training.scratch));
   PairTiles tiles(std::move(file), options, groups.size());
   FIRTH_RETURN_IF_ERROR(
-      CountRows(corpus, options, groups, workshop,
+      CountRows(corpus, options, groups, training,
                 [&](size_t group, const CountedRows& rows) { return tiles.Add(group, rows); }));
   if (tiles.size() == 0) return Invalid("no two words occur in one document: see --documents");
 
   Matrix vectors(2 * size_t{words}, options.dim());
-  Randomize(vectors, 1.0F / options.dim(), options.seed(), workshop.threads);
+  Randomize(vectors, 1.0F / options.dim(), options.seed(), training.threads);
   Matrix extra_floats(1, vectors.rows() * sizeof(simd::GloveExtras) / sizeof(float));
   auto* extras = reinterpret_cast<simd::GloveExtras*>(extra_floats.data());
   std::uninitialized_fill_n(extras, vectors.rows(), simd::GloveExtras{0, 1, 1});
   const simd::GloveModel model{vectors.data(), extras, vectors.columns(), vectors.stride(),
                                static_cast<float>(options.learning_rate())};
-  std::vector<std::vector<GlovePair>> buffers(workshop.threads);
+  std::vector<std::vector<GlovePair>> buffers(training.threads);
   const EpochPlan plan{options.epochs(),  tiles.size(), options.seed(),
                        2 * tiles.pairs(), "cells",      {&vectors, &extra_floats}};
   const auto fit = [&](Task& task) -> StatusOr<TaskResult> {
@@ -102,7 +102,7 @@ Status TrainGlove(const Corpus& corpus, const Workshop& workshop, Space& space) 
     FIRTH_RETURN_IF_ERROR(tiles.Read(task.part, pairs));
     return TaskResult{simd::FitPairs(model, pairs), 2 * pairs.size(), 2 * pairs.size()};
   };
-  FIRTH_RETURN_IF_ERROR(RunEpochs(plan, corpus, workshop, fit, space.record));
+  FIRTH_RETURN_IF_ERROR(RunEpochs(plan, corpus, training, fit, space.record));
 
   for (size_t word = 0; word < words; ++word) {
     simd::AddScaled(1, vectors[2 * word], vectors[2 * word + 1]);

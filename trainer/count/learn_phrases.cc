@@ -15,15 +15,15 @@ struct Joins {
 };
 
 StatusOr<Joins> FindJoins(const Corpus& corpus, const v1::TrainingOptions& options, uint32_t pass,
-                          const Workshop& workshop, Phrases& phrases) {
+                          const TrainingContext& training, Phrases& phrases) {
   const Vocabulary& vocabulary = corpus.vocabulary;
   Joins joins{.candidates = {vocabulary.words, std::vector<uint64_t>(vocabulary.size())}};
   v1::TrainingOptions adjacent;
   adjacent.set_window(1);
   adjacent.set_sides(v1::SIDES_SEPARATE);
-  const std::vector<RowGroup> groups = ConsecutiveGroups(vocabulary, 1, workshop);
+  const std::vector<RowGroup> groups = ConsecutiveGroups(vocabulary, 1, training);
   FIRTH_RETURN_IF_ERROR(
-      CountRows(corpus, adjacent, groups, workshop, [&](size_t group, const CountedRows& rows) {
+      CountRows(corpus, adjacent, groups, training, [&](size_t group, const CountedRows& rows) {
         for (WordId first = groups[group].first; first < groups[group].end; ++first) {
           for (const Cell& cell : rows[first - groups[group].first]) {
             const WordId second = cell.column / 2;
@@ -47,8 +47,8 @@ StatusOr<Joins> FindJoins(const Corpus& corpus, const v1::TrainingOptions& optio
 
 // Replaces the stream by what `emit(token, output)` makes of each token.
 template <typename Emit>
-Status Rewrite(const Workshop& workshop, TokenStream& stream, Emit emit) {
-  FIRTH_ASSIGN_OR_RETURN(TokenStream rewritten, TokenStream::Create(workshop.scratch));
+Status Rewrite(const TrainingContext& training, TokenStream& stream, Emit emit) {
+  FIRTH_ASSIGN_OR_RETURN(TokenStream rewritten, TokenStream::Create(training.scratch));
   std::vector<WordId> output;
   FIRTH_RETURN_IF_ERROR(stream.ForEachPiece([&](std::span<const WordId> piece) {
     output.clear();
@@ -59,9 +59,9 @@ Status Rewrite(const Workshop& workshop, TokenStream& stream, Emit emit) {
   return OkStatus();
 }
 
-Status ApplyJoins(const Workshop& workshop, Joins& joins, Corpus& corpus) {
+Status ApplyJoins(const TrainingContext& training, Joins& joins, Corpus& corpus) {
   WordId pending = kGap;  // A word that the next one may join.
-  return Rewrite(workshop, corpus.stream, [&](WordId token, std::vector<WordId>& output) {
+  return Rewrite(training, corpus.stream, [&](WordId token, std::vector<WordId>& output) {
     const auto joined = joins.ids.find(std::pair(pending, token));
     if (pending != kGap)
       ++joins.candidates
@@ -73,12 +73,12 @@ Status ApplyJoins(const Workshop& workshop, Joins& joins, Corpus& corpus) {
 
 }  // namespace
 
-StatusOr<Phrases> LearnPhrases(const v1::TrainingOptions& options, const Workshop& workshop,
+StatusOr<Phrases> LearnPhrases(const v1::TrainingOptions& options, const TrainingContext& training,
                                Corpus& corpus) {
   Phrases phrases;
   for (uint32_t pass = 1; pass <= options.phrases(); ++pass) {
-    FIRTH_ASSIGN_OR_RETURN(Joins joins, FindJoins(corpus, options, pass, workshop, phrases));
-    FIRTH_RETURN_IF_ERROR(ApplyJoins(workshop, joins, corpus));
+    FIRTH_ASSIGN_OR_RETURN(Joins joins, FindJoins(corpus, options, pass, training, phrases));
+    FIRTH_RETURN_IF_ERROR(ApplyJoins(training, joins, corpus));
     corpus.vocabulary = SelectWords(joins.candidates, options);
     if (corpus.vocabulary.size() < 2)
       return Invalid("the phrases leave fewer than two words: raise --phrase-threshold");
@@ -86,11 +86,11 @@ StatusOr<Phrases> LearnPhrases(const v1::TrainingOptions& options, const Worksho
     for (WordId id = 0; id < ids.size(); ++id)
       ids[id] = corpus.vocabulary.words.Find(joins.candidates.words[id]).value_or(kGap);
     FIRTH_RETURN_IF_ERROR(
-        Rewrite(workshop, corpus.stream, [&](WordId token, std::vector<WordId>& output) {
+        Rewrite(training, corpus.stream, [&](WordId token, std::vector<WordId>& output) {
           if (token < kGap) token = ids[token];
           if (token != kGap || pass < options.phrases()) output.push_back(token);
         }));
-    workshop.reporter.Note(
+    training.reporter.Note(
         fmt::format("phrases, pass {}: {} pairs joined; the vocabulary has {} words", pass,
                     joins.ids.size(), corpus.vocabulary.size()));
   }

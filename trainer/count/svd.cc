@@ -35,24 +35,24 @@ StatusOr<double> Orthonormalize(Matrix& basis) {
 
 // An orthonormal basis that holds the leading right singular vectors.
 StatusOr<Matrix> FindRightSubspace(const SparseMatrix& matrix, size_t width, uint64_t seed,
-                                   const Workshop& workshop) {
+                                   const TrainingContext& training) {
   Matrix basis(matrix.columns, width);
   if (width == matrix.columns) {
     for (size_t i = 0; i < width; ++i) basis[i][i] = 1;
     return basis;
   }
-  Randomize(basis, std::sqrt(12.0 / matrix.columns), seed, workshop.threads);
-  const SparseMatrix transposed = matrix.TransposeCells(workshop.threads);
+  Randomize(basis, std::sqrt(12.0 / matrix.columns), seed, training.threads);
+  const SparseMatrix transposed = matrix.TransposeCells(training.threads);
   // On a small matrix more rounds cost nothing, and reach the limit of float precision.
   const int rounds = matrix.cells.size() * width < 20'000'000 ? 40 : 6;
-  workshop.reporter.Begin("factorising", rounds, "rounds");
+  training.reporter.Begin("factorising", rounds, "rounds");
   Matrix image(matrix.rows(), width);
   double shift = 0;
   for (int round = 0; round < rounds; ++round) {
-    matrix.MultiplyCells(basis, workshop.threads, image);
+    matrix.MultiplyCells(basis, training.threads, image);
     matrix.background.AddProduct(basis, false, image);
     Matrix next(matrix.columns, width);
-    transposed.MultiplyCells(image, workshop.threads, next);
+    transposed.MultiplyCells(image, training.threads, next);
     matrix.background.AddProduct(image, true, next);
     // Lowering the spectrum by up to half its least wanted value widens every ratio that matters.
     for (size_t row = 0; row < next.rows(); ++row) simd::AddScaled(-shift, basis[row], next[row]);
@@ -60,7 +60,7 @@ StatusOr<Matrix> FindRightSubspace(const SparseMatrix& matrix, size_t width, uin
     next = Matrix();
     FIRTH_ASSIGN_OR_RETURN(const double least, Orthonormalize(basis));
     if (least > shift) shift = (least + shift) / 2;
-    workshop.reporter.Advance(1);
+    training.reporter.Advance(1);
   }
   // Once more, because one pass loses orthogonality as the square of the condition number.
   FIRTH_RETURN_IF_ERROR(Orthonormalize(basis).status());
@@ -70,17 +70,17 @@ StatusOr<Matrix> FindRightSubspace(const SparseMatrix& matrix, size_t width, uin
 }  // namespace
 
 StatusOr<Svd> TruncatedSvd(const SparseMatrix& matrix, size_t rank, uint64_t seed,
-                           const Workshop& workshop) {
+                           const TrainingContext& training) {
   const size_t width = std::min(
       matrix.columns, RoundUp(rank + std::max<size_t>(10, rank / 16), Matrix::kLineFloats));
   FIRTH_RETURN_IF_ERROR(
       CheckMemory(2.0 * sizeof(Cell) * matrix.cells.size() +
                       2.0 * sizeof(float) * width * (matrix.rows() + matrix.columns),
                   "the SVD"));
-  SetLinearAlgebraThreads(workshop.threads);
-  FIRTH_ASSIGN_OR_RETURN(const Matrix basis, FindRightSubspace(matrix, width, seed, workshop));
+  SetLinearAlgebraThreads(training.threads);
+  FIRTH_ASSIGN_OR_RETURN(const Matrix basis, FindRightSubspace(matrix, width, seed, training));
   Matrix image(matrix.rows(), width);
-  matrix.MultiplyCells(basis, workshop.threads, image);
+  matrix.MultiplyCells(basis, training.threads, image);
   matrix.background.AddProduct(basis, false, image);
   FIRTH_ASSIGN_OR_RETURN(const Eigenpairs pairs, LargestEigenpairs(ColumnProducts(image), rank));
   return Svd{Product(image, pairs.vectors), SingularValues(pairs.values, 5e-7)};

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lib/space/sparse_matrix.h"
-#include "trainer/corpus/workshop.h"
+#include "trainer/corpus/training_context.h"
 
 namespace firth {
 
@@ -17,6 +17,6 @@ struct Svd {
 // shorter side. The result is exact for a small matrix and otherwise found by randomised subspace
 // iteration (Halko, Martinsson and Tropp 2011) with the shifts of dashSVD (Feng et al. 2024).
 StatusOr<Svd> TruncatedSvd(const SparseMatrix& matrix, size_t rank, uint64_t seed,
-                           const Workshop& workshop);
+                           const TrainingContext& training);
 
 }  // namespace firth

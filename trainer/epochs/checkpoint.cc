@@ -40,7 +40,7 @@ StatusOr<std::vector<double>> ReadCheckpoint(const fs::path& folder,
 }  // namespace
 
 StatusOr<std::string> Fingerprint(const Corpus& corpus, const v1::SpaceRecord& record,
-                                  const Workshop& workshop) {
+                                  const TrainingContext& training) {
   uint64_t hash = 0;
   const auto add = [&](std::string_view bytes) {
     hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash);
@@ -52,17 +52,17 @@ StatusOr<std::string> Fingerprint(const Corpus& corpus, const v1::SpaceRecord& r
   add(record.options().SerializeAsString() + record.continued_from()).IgnoreError();
   FIRTH_RETURN_IF_ERROR(corpus.stream.ForEachPiece(
       [&](std::span<const WordId> piece) { return add(BytesOf(piece)); }));
-  if (workshop.ranks != nullptr) {
-    const std::vector<double> all = workshop.ranks->Gather(hash >> 11);  // 53 bits fit in a double.
+  if (training.ranks != nullptr) {
+    const std::vector<double> all = training.ranks->Gather(hash >> 11);  // 53 bits fit in a double.
     hash = XXH3_64bits(all.data(), all.size() * sizeof(double));
   }
   return fmt::format("{:016x}", hash);
 }
 
-Checkpoint::Checkpoint(const Workshop& workshop, const std::string& fingerprint,
+Checkpoint::Checkpoint(const TrainingContext& training, const std::string& fingerprint,
                        std::vector<Matrix*> state)
-    : workshop_(workshop),
-      folder_(workshop.checkpoints->folder / fingerprint),
+    : training_(training),
+      folder_(training.checkpoints->folder / fingerprint),
       state_(std::move(state)),
       save_seconds_(0) {
   constexpr double kUsualBytesPerSecond = 300e6;  // Until a save has been timed.
@@ -73,19 +73,19 @@ Checkpoint::Checkpoint(const Workshop& workshop, const std::string& fingerprint,
 StatusOr<Cursor> Checkpoint::Restore() {
   std::vector<double> numbers;
   std::error_code error;
-  workshop_.checkpoints->used = folder_;
-  if (workshop_.leads() && fs::exists(folder_, error)) {
+  training_.checkpoints->used = folder_;
+  if (training_.leads() && fs::exists(folder_, error)) {
     StatusOr<std::vector<double>> read = ReadCheckpoint(folder_, state_);
     if (!read.ok())
       return Error(read.status().code(), "{}; remove it to start again", MessageOf(read.status()));
     numbers = *std::move(read);
-  } else if (workshop_.leads() && !fs::is_empty(folder_.parent_path(), error) && !error) {
-    workshop_.reporter.Note(
+  } else if (training_.leads() && !fs::is_empty(folder_.parent_path(), error) && !error) {
+    training_.reporter.Note(
         fmt::format("{} has a checkpoint of another corpus or other options; it stays, and this "
                     "run starts afresh",
                     folder_.parent_path().string()));
   }
-  if (Ranks* ranks = workshop_.ranks) {
+  if (Ranks* ranks = training_.ranks) {
     numbers.resize(ranks->Gather(numbers.size())[0]);
     ranks->Broadcast(0, WritableBytes(std::span(numbers)));
     for (Matrix* matrix : numbers.empty() ? std::vector<Matrix*>() : state_) {
@@ -106,7 +106,7 @@ Status Checkpoint::Save(const Cursor& cursor) {
     saved_ = std::chrono::steady_clock::now();
     save_seconds_ = std::chrono::duration<double>(saved_ - start).count();
   };
-  if (!workshop_.leads()) return OkStatus();
+  if (!training_.leads()) return OkStatus();
   std::vector<double> numbers = cursor.epoch_losses;
   numbers.insert(numbers.begin(),
                  {static_cast<double>(cursor.tasks_done), cursor.loss, cursor.terms});
@@ -120,8 +120,8 @@ Status Checkpoint::Save(const Cursor& cursor) {
 }
 
 bool Checkpoint::Due() const {
-  const double wait = workshop_.checkpoints->seconds.value_or(std::max(30.0, 100 * save_seconds_));
-  return workshop_.leads() &&
+  const double wait = training_.checkpoints->seconds.value_or(std::max(30.0, 100 * save_seconds_));
+  return training_.leads() &&
          std::chrono::steady_clock::now() - saved_ >= std::chrono::duration<double>(wait);
 }
 

@@ -20,16 +20,17 @@ struct Cursor {
 
 // Tells a run from any with another corpus, other options or another number of ranks.
 StatusOr<std::string> Fingerprint(const Corpus& corpus, const v1::SpaceRecord& record,
-                                  const Workshop& workshop);
+                                  const TrainingContext& training);
 
-// The saved state of one run, in the folder `workshop.checkpoints` / its fingerprint. Among ranks,
+// The saved state of one run, in the folder `training.checkpoints` / its fingerprint. Among ranks,
 // all make the same calls and only the first touches the disk.
 class Checkpoint {
  public:
-  Checkpoint(const Workshop& workshop, const std::string& fingerprint, std::vector<Matrix*> state);
+  Checkpoint(const TrainingContext& training, const std::string& fingerprint,
+             std::vector<Matrix*> state);
 
   // Fills the state and returns the cursor, which is at the start if nothing was saved. Sets
-  // `workshop.checkpoints->used`.
+  // `training.checkpoints->used`.
   StatusOr<Cursor> Restore();
   // Replaces the previous one in a single step.
   Status Save(const Cursor& cursor);
@@ -38,7 +39,7 @@ class Checkpoint {
   double save_seconds() const { return save_seconds_; }
 
  private:
-  const Workshop& workshop_;
+  const TrainingContext& training_;
   fs::path folder_;
   std::vector<Matrix*> state_;
   double save_seconds_;

@@ -9,7 +9,7 @@
 #include "lib/base/parallel.h"
 #include "lib/simd/vector_ops.h"
 #include "trainer/epochs/checkpoint.h"
-#include "trainer/epochs/exchange.h"
+#include "trainer/epochs/rank_combiner.h"
 
 namespace firth {
 namespace {
@@ -22,8 +22,8 @@ Status Diverged(uint64_t epoch) {
 // begun, so the state can be saved or exchanged.
 class EpochRunner {
  public:
-  EpochRunner(const EpochPlan& plan, const Workshop& workshop, TaskRunner train)
-      : plan_(plan), workshop_(workshop), train_(train), order_(plan.parts) {}
+  EpochRunner(const EpochPlan& plan, const TrainingContext& training, TaskRunner train)
+      : plan_(plan), training_(training), train_(train), order_(plan.parts) {}
 
   Status Run(const Corpus& corpus, v1::SpaceRecord& record) {
     FIRTH_RETURN_IF_ERROR(Begin(corpus, record));
@@ -34,32 +34,32 @@ class EpochRunner {
       FIRTH_RETURN_IF_ERROR(EndRound(++rounds, cursor_.tasks_done == all_tasks));
     }
     record.mutable_epoch_losses()->Assign(cursor_.epoch_losses.begin(), cursor_.epoch_losses.end());
-    if (exchange_)
-      workshop_.reporter.Note(
-          fmt::format("each rank exchanged {} bytes in {} rounds", exchange_->bytes(), rounds));
+    if (combiner_)
+      training_.reporter.Note(
+          fmt::format("each rank exchanged {} bytes in {} rounds", combiner_->bytes(), rounds));
     return OkStatus();
   }
 
  private:
   Status Begin(const Corpus& corpus, const v1::SpaceRecord& record) {
-    if (workshop_.checkpoints != nullptr) {
-      FIRTH_ASSIGN_OR_RETURN(const std::string fingerprint, Fingerprint(corpus, record, workshop_));
+    if (training_.checkpoints != nullptr) {
+      FIRTH_ASSIGN_OR_RETURN(const std::string fingerprint, Fingerprint(corpus, record, training_));
       FIRTH_ASSIGN_OR_RETURN(cursor_,
-                             checkpoint_.emplace(workshop_, fingerprint, plan_.state).Restore());
+                             checkpoint_.emplace(training_, fingerprint, plan_.state).Restore());
       signals_.emplace();
     }
     const double epochs_done = static_cast<double>(cursor_.tasks_done) / plan_.parts;
     if (epochs_done > 0)
-      workshop_.reporter.Note(
+      training_.reporter.Note(
           fmt::format("resuming from a checkpoint, after {:.2f} epochs", epochs_done));
-    if (Ranks* ranks = workshop_.ranks) {
-      exchange_.emplace(*ranks, plan_.state);
+    if (Ranks* ranks = training_.ranks) {
+      combiner_.emplace(*ranks, plan_.state);
       // The ranks together see about as much text in a round however many they are.
       constexpr size_t kTasksPerRound = 16;
-      round_tasks_ = std::max<size_t>(std::ranges::max(ranks->Gather(workshop_.threads)),
+      round_tasks_ = std::max<size_t>(std::ranges::max(ranks->Gather(training_.threads)),
                                       kTasksPerRound / ranks->size());
     }
-    workshop_.reporter.Begin("training", (plan_.epochs - epochs_done) * plan_.units_per_epoch,
+    training_.reporter.Begin("training", (plan_.epochs - epochs_done) * plan_.units_per_epoch,
                              plan_.unit);
     return OkStatus();
   }
@@ -70,7 +70,7 @@ class EpochRunner {
   Status RunRound() {
     const uint64_t epoch = cursor_.tasks_done / plan_.parts;
     const uint64_t epoch_seed =
-        Random(plan_.seed + (workshop_.ranks ? workshop_.ranks->rank() << 32 : 0), epoch).Next();
+        Random(plan_.seed + (training_.ranks ? training_.ranks->rank() << 32 : 0), epoch).Next();
     if (std::exchange(ordered_epoch_, epoch) != epoch) {
       std::iota(order_.begin(), order_.end(), 0);
       Random(epoch_seed, plan_.parts).Shuffle(std::span(order_));
@@ -79,9 +79,9 @@ class EpochRunner {
     const double all_tasks = static_cast<double>(plan_.epochs) * plan_.parts;
     std::atomic<uint64_t> next = cursor_.tasks_done;
     std::mutex mutex;
-    FIRTH_RETURN_IF_ERROR(RunOnThreads(workshop_.threads, [&](size_t thread) {
+    FIRTH_RETURN_IF_ERROR(RunOnThreads(training_.threads, [&](size_t thread) {
       // Ranks must end their rounds together, so only a lone process ends one early.
-      for (uint64_t index = next++; index < end; index = !exchange_ && MustSave() ? end : next++) {
+      for (uint64_t index = next++; index < end; index = !combiner_ && MustSave() ? end : next++) {
         const uint32_t part = order_[index % plan_.parts];
         Task task{part, thread, Random(epoch_seed, part), index / all_tasks,
                   (index + 1) / all_tasks};
@@ -93,7 +93,7 @@ class EpochRunner {
         const std::lock_guard lock(mutex);
         round_.loss += result->loss;
         round_.terms += result->terms;
-        workshop_.reporter.Advance(result->units, (cursor_.loss + round_.loss) /
+        training_.reporter.Advance(result->units, (cursor_.loss + round_.loss) /
                                                       std::max(1.0, cursor_.terms + round_.terms));
       }
       return OkStatus();
@@ -107,7 +107,7 @@ class EpochRunner {
     std::array<double, 4> sums = {round_.loss, 1.0 * round_.terms, 1.0 * MustSave(),
                                   1.0 * stopping};
     round_ = {};
-    if (workshop_.ranks != nullptr) workshop_.ranks->Sum(sums);
+    if (training_.ranks != nullptr) training_.ranks->Sum(sums);
     const auto [loss, terms, savers, stoppers] = sums;
     cursor_.loss += loss;
     cursor_.terms += terms;
@@ -119,29 +119,29 @@ class EpochRunner {
       }
       cursor_.epoch_losses.push_back(std::exchange(cursor_.loss, 0) /
                                      std::max(1.0, std::exchange(cursor_.terms, 0)));
-      workshop_.reporter.Note(fmt::format("epoch {} of {}: loss {:.4f}",
+      training_.reporter.Note(fmt::format("epoch {} of {}: loss {:.4f}",
                                           cursor_.epoch_losses.size(), plan_.epochs,
                                           cursor_.epoch_losses.back()));
     }
-    if (exchange_) savers > 0 || last ? exchange_->Everything() : exchange_->AfterRound(round);
+    if (combiner_) savers > 0 || last ? combiner_->Everything() : combiner_->AfterRound(round);
     if (savers == 0 || (last && stoppers == 0)) return OkStatus();
     const Status saved = checkpoint_->Save(cursor_);
     if (stoppers > 0) {
-      if (workshop_.ranks != nullptr)
-        workshop_.ranks->Gather(0);  // None may exit before the save is whole.
+      if (training_.ranks != nullptr)
+        training_.ranks->Gather(0);  // None may exit before the save is whole.
       return saved.ok()
                  ? absl::CancelledError("stopped at a checkpoint: run the same command to resume")
                  : saved;
     }
     // The run itself may yet find room for its result.
-    workshop_.reporter.Note(
+    training_.reporter.Note(
         saved.ok() ? fmt::format("saved a checkpoint in {:.2f} s", checkpoint_->save_seconds())
                    : "no checkpoint was saved: " + MessageOf(saved));
     return OkStatus();
   }
 
   const EpochPlan& plan_;
-  const Workshop& workshop_;
+  const TrainingContext& training_;
   TaskRunner train_;
   std::vector<uint32_t> order_;
   uint64_t ordered_epoch_ = UINT64_MAX;
@@ -150,14 +150,14 @@ class EpochRunner {
   TaskResult round_;
   std::optional<Checkpoint> checkpoint_;
   std::optional<StopSignals> signals_;
-  std::optional<Exchange> exchange_;
+  std::optional<RankCombiner> combiner_;
 };
 
 }  // namespace
 
-Status RunEpochs(const EpochPlan& plan, const Corpus& corpus, const Workshop& workshop,
+Status RunEpochs(const EpochPlan& plan, const Corpus& corpus, const TrainingContext& training,
                  TaskRunner train, v1::SpaceRecord& record) {
-  return EpochRunner(plan, workshop, train).Run(corpus, record);
+  return EpochRunner(plan, training, train).Run(corpus, record);
 }
 
 void Randomize(Matrix& matrix, float width, uint64_t seed, size_t threads) {

@@ -40,7 +40,7 @@ using TaskRunner = absl::FunctionRef<StatusOr<TaskResult>(Task&)>;
 
 // Adds the mean loss of each epoch to `record`, or stops at the first loss that is not finite. With
 // checkpoints it resumes a run of the same corpus and record, and a signal makes it CANCELLED.
-Status RunEpochs(const EpochPlan& plan, const Corpus& corpus, const Workshop& workshop,
+Status RunEpochs(const EpochPlan& plan, const Corpus& corpus, const TrainingContext& training,
                  TaskRunner train, v1::SpaceRecord& record);
 
 // Fills `matrix` with values within `width` / 2 of zero, the same for any number of threads.

@@ -27,12 +27,12 @@ Vocabulary Extended(const Vocabulary& base, const Vocabulary& counted,
   return SelectWords(all, {});
 }
 
-Status LearnFromText(CorpusSource source, const Workshop& workshop, const Space* base,
+Status LearnFromText(CorpusSource source, const TrainingContext& training, const Space* base,
                      Space& space) {
   v1::TrainingOptions& options = *space.record.mutable_options();
   source.phrased_as = base;
   FIRTH_ASSIGN_OR_RETURN(
-      Corpus corpus, ReadCorpus(source, options, workshop, [&](const Vocabulary& counted) {
+      Corpus corpus, ReadCorpus(source, options, training, [&](const Vocabulary& counted) {
         FitToTokens(counted.total(), options);
         return base ? Extended(base->vocabulary, counted, options) : SelectWords(counted, options);
       }));
@@ -41,16 +41,16 @@ Status LearnFromText(CorpusSource source, const Workshop& workshop, const Space*
         "no document has two words: if the text has one word to a line, pass --documents files");
   }
   FIRTH_ASSIGN_OR_RETURN(space.phrases,
-                         base ? base->phrases : LearnPhrases(options, workshop, corpus));
+                         base ? base->phrases : LearnPhrases(options, training, corpus));
   FitToVocabulary(corpus.vocabulary.size(), space.record);
   if (options.has_matrix()) {
-    FIRTH_RETURN_IF_ERROR(CountMatrix(corpus, workshop, space));
+    FIRTH_RETURN_IF_ERROR(CountMatrix(corpus, training, space));
   } else if (options.model() == v1::MODEL_GLOVE) {
-    FIRTH_RETURN_IF_ERROR(TrainGlove(corpus, workshop, space));
+    FIRTH_RETURN_IF_ERROR(TrainGlove(corpus, training, space));
   } else if (options.model() == v1::MODEL_BLEND) {
-    FIRTH_RETURN_IF_ERROR(TrainBlend(corpus, workshop, space, base));
+    FIRTH_RETURN_IF_ERROR(TrainBlend(corpus, training, space, base));
   } else {
-    FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, workshop, space, base));
+    FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, training, space, base));
   }
   if (options.subwords())
     space.known_ngrams = KnownNgrams(corpus.vocabulary.words, space.record.subwords());
@@ -64,8 +64,8 @@ Status LearnFromText(CorpusSource source, const Workshop& workshop, const Space*
 }  // namespace
 
 StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
-                      const Workshop& workshop, const Base* base) {
-  if (workshop.ranks != nullptr) {
+                      const TrainingContext& training, const Base* base) {
+  if (training.ranks != nullptr) {
     if (!IsPredictive(options))
       return Invalid("under MPI, --model must be blend, skipgram or cbow");
     if (options.phrases() > 0 && base == nullptr)
@@ -79,9 +79,9 @@ StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& opt
   space.record.set_metric(options.metric());
   FIRTH_RETURN_IF_ERROR(
       options.matrix() == v1::MATRIX_KIND_TABLE
-          ? ReadCountTable(source.paths.front(), source.encoding, workshop.reporter, space)
-          : LearnFromText(source, workshop, base ? &base->space : nullptr, space));
-  if (options.has_matrix()) FIRTH_RETURN_IF_ERROR(WeighAndReduce(workshop, space));
+          ? ReadCountTable(source.paths.front(), source.encoding, training.reporter, space)
+          : LearnFromText(source, training, base ? &base->space : nullptr, space));
+  if (options.has_matrix()) FIRTH_RETURN_IF_ERROR(WeighAndReduce(training, space));
   return space;
 }
 

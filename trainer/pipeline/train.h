@@ -2,7 +2,7 @@
 
 #include "lib/space/space.h"
 #include "trainer/corpus/text_chunks.h"
-#include "trainer/corpus/workshop.h"
+#include "trainer/corpus/training_context.h"
 
 namespace firth {
 
@@ -15,6 +15,6 @@ struct Base {
 // Runs the stages of a model in order. `options` come from CompleteOptions. For a table of counts,
 // `source` has its one path.
 StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
-                      const Workshop& workshop, const Base* base = nullptr);
+                      const TrainingContext& training, const Base* base = nullptr);
 
 }  // namespace firth

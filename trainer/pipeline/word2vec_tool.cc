@@ -39,7 +39,7 @@ void PrependEndOfLine(Matrix& matrix) {
 
 }  // namespace
 
-StatusOr<Space> RunWord2Vec(const Word2VecJob& job, const Workshop& workshop) {
+StatusOr<Space> RunWord2Vec(const Word2VecJob& job, const TrainingContext& training) {
   std::optional<Vocabulary> given;
   if (!job.read_vocabulary.empty()) {
     FIRTH_ASSIGN_OR_RETURN(given, ReadVocabularyFile(job.read_vocabulary));
@@ -50,7 +50,7 @@ StatusOr<Space> RunWord2Vec(const Word2VecJob& job, const Workshop& workshop) {
   };
   const CorpusSource source{
       .paths = {job.corpus}, .layout = DocumentLayout::kLines, .any_bytes = true};
-  FIRTH_ASSIGN_OR_RETURN(const Corpus corpus, ReadCorpus(source, job.options, workshop, choose));
+  FIRTH_ASSIGN_OR_RETURN(const Corpus corpus, ReadCorpus(source, job.options, training, choose));
   Space space;
   Vocabulary& words = space.vocabulary;
   words.Add(kEndOfLine, corpus.documents);
@@ -64,7 +64,7 @@ StatusOr<Space> RunWord2Vec(const Word2VecJob& job, const Workshop& workshop) {
   }
   if (!job.train) return space;
   *space.record.mutable_options() = job.options;
-  FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, workshop, space));
+  FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, training, space));
   PrependEndOfLine(std::get<Matrix>(space.vectors.storage));
   return space;
 }

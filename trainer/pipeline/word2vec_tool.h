@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/space/space.h"
-#include "trainer/corpus/workshop.h"
+#include "trainer/corpus/training_context.h"
 
 namespace firth {
 
@@ -15,6 +15,6 @@ struct Word2VecJob {
 };
 
 // As in the tool, the first word is "</s>", the end of a line, whose vector is never trained.
-StatusOr<Space> RunWord2Vec(const Word2VecJob& job, const Workshop& workshop);
+StatusOr<Space> RunWord2Vec(const Word2VecJob& job, const TrainingContext& training);
 
 }  // namespace firth

@@ -7,45 +7,45 @@
 
 #include "lib/simd/vector_ops.h"
 #include "trainer/predict/private_rows.h"
-#include "trainer/predict/questions.h"
+#include "trainer/predict/targets.h"
 
 namespace firth {
 namespace {
 
-// A sum of yes-or-no questions, which `Questions` chooses. They are chosen ahead of the steps, so
+// A sum of binary targets, which `Targets` chooses. They are chosen ahead of the steps, so
 // that their rows can be on their way from memory.
-template <typename Questions>
+template <typename Targets>
 class LogisticObjective final : public Objective {
  public:
-  LogisticObjective(Questions questions, size_t threads, Matrix& outputs)
-      : questions_(std::move(questions)),
+  LogisticObjective(Targets targets, size_t threads, Matrix& outputs)
+      : targets_(std::move(targets)),
         threads_(threads),
         outputs_(outputs),
-        root_(questions_.tree_root().value_or(outputs.rows())),
-        crown_(threads > 1 ? std::min(kCrownRows, outputs.rows() - root_) : 0),
-        borrowed_(crown_.size(), outputs.columns()) {}
+        root_(targets_.tree_root().value_or(outputs.rows())),
+        top_nodes_(threads > 1 ? std::min(kTopNodes, outputs.rows() - root_) : 0),
+        private_(top_nodes_.size(), outputs.columns()) {}
 
   std::unique_ptr<Objective> ForAnotherThread() const override {
-    return std::make_unique<LogisticObjective>(questions_, threads_, outputs_);
+    return std::make_unique<LogisticObjective>(targets_, threads_, outputs_);
   }
 
   void Prepare(std::span<const WordId> words, Random& random) override {
-    questions_.Prepare(words, random);
-    BorrowCrown(words.size());
+    targets_.Prepare(words, random);
+    CopyTopNodes(words.size());
     steps_.assign(words.size() + 1 + kStepsAhead, {});
     uint32_t used = 0;
     for (size_t i = 0; i < words.size(); ++i) {
-      if (rows_.size() < used + kMostQuestions) {
-        rows_.resize(2 * (used + kMostQuestions));
+      if (rows_.size() < used + kMostTargets) {
+        rows_.resize(2 * (used + kMostTargets));
         signs_.resize(rows_.size());
       }
       const uint32_t first = used;
       uint32_t shared = 0;
-      questions_.Choose(i, [&, rows = rows_.data(), signs = signs_.data(), root = root_,
-                            crown = std::span(crown_), start = outputs_.data(),
-                            stride = outputs_.stride()](size_t row, float sign) {
-        const bool own = row - root < crown.size();
-        rows[used] = own ? crown[row - root] : start + row * stride;
+      targets_.Choose(i, [&, rows = rows_.data(), signs = signs_.data(), root = root_,
+                          top_nodes = std::span(top_nodes_), start = outputs_.data(),
+                          stride = outputs_.stride()](size_t row, float sign) {
+        const bool own = row - root < top_nodes.size();
+        rows[used] = own ? top_nodes[row - root] : start + row * stride;
         signs[used++] = sign;
         shared += !own;
       });
@@ -53,7 +53,7 @@ class LogisticObjective final : public Objective {
     }
   }
 
-  void Finish() override { borrowed_.GiveBack(); }
+  void Finish() override { private_.WriteBack(); }
 
   float Step(size_t position, simd::Rows inputs, float rate, const float* upcoming) override {
     const StepRows now = steps_[position];
@@ -72,36 +72,36 @@ class LogisticObjective final : public Objective {
  private:
   static constexpr size_t kStepsAhead = 2;
   // A word and its negatives, and the deepest tree that 64-bit counts can make.
-  static constexpr size_t kMostQuestions = 1 + kMostNegatives + 128;
+  static constexpr size_t kMostTargets = 1 + kMostNegatives + 128;
 
   // The top of a tree, which is on so many paths that threads would fight over its cache lines.
-  static constexpr size_t kCrownRows = 512;
+  static constexpr size_t kTopNodes = 512;
 
   struct StepRows {
     uint32_t first;
     uint32_t count;
-    uint32_t shared;  // These come before the crown's.
+    uint32_t shared;  // These come before the top nodes.
   };
 
   // Node n is on about one path in n + 1. A copy that takes many steps settles where the other
   // threads' do, so their changes must be averaged; after few, they add up.
-  void BorrowCrown(size_t steps) {
+  void CopyTopNodes(size_t steps) {
     constexpr double kStepsToSettle = 64;
-    for (size_t node = 0; node < crown_.size(); ++node) {
+    for (size_t node = 0; node < top_nodes_.size(); ++node) {
       const double uses = steps / (node + 1.0);
-      borrowed_.Include(outputs_.data(root_ + node),
-                        (uses + kStepsToSettle) / (threads_ * uses + kStepsToSettle));
-      crown_[node] = borrowed_.Borrow();
+      private_.Include(outputs_.data(root_ + node),
+                       (uses + kStepsToSettle) / (threads_ * uses + kStepsToSettle));
+      top_nodes_[node] = private_.AddCopy();
     }
-    borrowed_.Fill();
+    private_.Fill();
   }
 
-  Questions questions_;
+  Targets targets_;
   size_t threads_;
   Matrix& outputs_;
   size_t root_;
-  std::vector<float*> crown_;
-  PrivateRows borrowed_;
+  std::vector<float*> top_nodes_;
+  PrivateRows private_;
   std::vector<float*> rows_;
   std::vector<float> signs_;
   std::vector<StepRows> steps_;
@@ -156,13 +156,13 @@ class FullSoftmax final : public Objective {
 std::unique_ptr<Objective> MakeObjective(const v1::TrainingOptions& options,
                                          std::span<const uint64_t> counts, size_t threads,
                                          Matrix& outputs) {
-  const auto logistic = [&]<typename Questions>(Questions questions) {
-    return std::make_unique<LogisticObjective<Questions>>(std::move(questions), threads, outputs);
+  const auto logistic = [&]<typename Targets>(Targets targets) {
+    return std::make_unique<LogisticObjective<Targets>>(std::move(targets), threads, outputs);
   };
   outputs = Matrix(OutputRows(options, counts.size()), options.dim());
   switch (options.objective()) {
     case v1::OBJECTIVE_COMBINED:
-      return logistic(BothQuestions{{counts, options.negative()}, {counts, counts.size()}});
+      return logistic(BothTargets{{counts, options.negative()}, {counts, counts.size()}});
     case v1::OBJECTIVE_HIERARCHICAL:
       return logistic(TreeBranches(counts, 0));
     case v1::OBJECTIVE_SOFTMAX:

@@ -14,15 +14,15 @@ namespace {
 struct Learner {
   Learner(const Vocabulary& vocabulary, const v1::SpaceRecord& record, size_t threads)
       : network(vocabulary, record, threads),
-        rations(vocabulary, record.options().sample(), network, threads) {
+        rates(vocabulary, record.options().sample(), network, threads) {
     const auto objective =
         MakeObjective(record.options(), vocabulary.counts, threads, network.outputs);
     for (size_t i = 0; i < threads; ++i)
-      trainers.emplace_back(record.options(), rations, network, objective->ForAnotherThread());
+      trainers.emplace_back(record.options(), rates, network, objective->ForAnotherThread());
   }
 
   Network network;
-  Rations rations;
+  SamplingRates rates;
   std::deque<WindowTrainer> trainers;
 };
 
@@ -44,25 +44,25 @@ size_t CountBlocks(const Corpus& corpus, const v1::TrainingOptions& options, Ran
 
 }  // namespace
 
-Status TrainPredictive(const Corpus& corpus, const Workshop& workshop, Space& space,
+Status TrainPredictive(const Corpus& corpus, const TrainingContext& training, Space& space,
                        const Space* base) {
   const v1::TrainingOptions& options = space.record.options();
   const std::span<Space> results = NetworksOf(space);
   double bytes = 0;
   for (const Space& result : results)
     bytes += Network::Bytes(corpus.vocabulary.size(), result.record);
-  FIRTH_RETURN_IF_ERROR(CheckMemory((workshop.ranks ? 2 : 1) * bytes, "training"));
+  FIRTH_RETURN_IF_ERROR(CheckMemory((training.ranks ? 2 : 1) * bytes, "training"));
 
   std::vector<std::optional<WordId>> now;
   for (WordId old = 0; base != nullptr && old < base->vocabulary.size(); ++old)
     now.push_back(corpus.vocabulary.words.Find(base->vocabulary.words[old]));
   const uint64_t size = corpus.stream.size();
-  EpochPlan plan{options.epochs(), CountBlocks(corpus, options, workshop.ranks), options.seed(),
+  EpochPlan plan{options.epochs(), CountBlocks(corpus, options, training.ranks), options.seed(),
                  size, "tokens"};
   std::deque<Learner> learners;
   for (size_t i = 0; i < results.size(); ++i) {
     Network& network =
-        learners.emplace_back(corpus.vocabulary, results[i].record, workshop.threads).network;
+        learners.emplace_back(corpus.vocabulary, results[i].record, training.threads).network;
     if (base != nullptr) network.Inherit(NetworksOf(*base)[i], now);
     for (Matrix* matrix : {&network.words, &network.outputs, &network.ngrams, &network.positions}) {
       if (matrix->rows() > 0) plan.state.push_back(matrix);
@@ -79,9 +79,9 @@ Status TrainPredictive(const Corpus& corpus, const Workshop& workshop, Space& sp
     for (Learner& learner : learners) learner.trainers[task.thread].Train(block, task, result);
     return result;
   };
-  FIRTH_RETURN_IF_ERROR(RunEpochs(plan, corpus, workshop, train, space.record));
+  FIRTH_RETURN_IF_ERROR(RunEpochs(plan, corpus, training, train, space.record));
   for (size_t i = 0; i < results.size(); ++i)
-    learners[i].network.MoveInto(results[i], workshop.threads);
+    learners[i].network.MoveInto(results[i], training.threads);
   return OkStatus();
 }
 

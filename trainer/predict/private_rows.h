@@ -16,7 +16,7 @@ class PrivateRows {
  public:
   PrivateRows(size_t capacity, size_t dim) : copies_(2 * capacity, dim) {}
 
-  // Adds a source to the next loan. It will take `share` of the loan's change; in word2vec and
+  // Adds a source to the next copy. It will take `share` of the copy's change; in word2vec and
   // fastText, every source takes the whole.
   void Include(float* source, float share = 1) {
     sources_.push_back(source);
@@ -24,22 +24,22 @@ class PrivateRows {
   }
 
   // A row that will start, at the next Fill, as the mean of the sources included since the last
-  // loan.
-  float* Borrow() {
+  // copy.
+  float* AddCopy() {
     starts_.push_back(sources_.size());
-    return copies_.data(2 * (loans() - 1));
+    return copies_.data(2 * (count() - 1));
   }
 
   void Fill() {
-    for (size_t i = 0; i < loans(); ++i) {
+    for (size_t i = 0; i < count(); ++i) {
       simd::AverageRows(SourcesOf(i), copies_.columns(),
                         std::array{copies_.data(2 * i), copies_.data(2 * i + 1)}, SourcesAfter(i));
     }
   }
 
-  // Ends every loan.
-  void GiveBack() {
-    for (size_t i = 0; i < loans(); ++i) {
+  // Adds each copy's change to its sources, and drops the copies.
+  void WriteBack() {
+    for (size_t i = 0; i < count(); ++i) {
       simd::AddDifference(copies_.data(2 * i), copies_.data(2 * i + 1), copies_.columns(),
                           SourcesOf(i), SourcesAfter(i), &shares_[starts_[i]]);
     }
@@ -49,15 +49,15 @@ class PrivateRows {
   }
 
  private:
-  size_t loans() const { return starts_.size() - 1; }
-  simd::Rows SourcesOf(size_t loan) const {
-    return std::span(sources_).subspan(starts_[loan], starts_[loan + 1] - starts_[loan]);
+  size_t count() const { return starts_.size() - 1; }
+  simd::Rows SourcesOf(size_t copy) const {
+    return std::span(sources_).subspan(starts_[copy], starts_[copy + 1] - starts_[copy]);
   }
-  // Rows to fetch while a loan's are read. A fixed lead reaches them all, whatever the loans'
+  // Rows to fetch while a copy's are read. A fixed lead reaches them all, whatever the copies'
   // sizes.
-  simd::Rows SourcesAfter(size_t loan) const {
+  simd::Rows SourcesAfter(size_t copy) const {
     constexpr size_t kLead = 10;
-    return std::span(sources_).subspan(std::min(starts_[loan] + kLead, sources_.size()));
+    return std::span(sources_).subspan(std::min(starts_[copy] + kLead, sources_.size()));
   }
 
   Matrix copies_;  // In pairs: a row as it is, and as it started.

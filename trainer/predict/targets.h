@@ -1,6 +1,6 @@
-// The yes-or-no questions that stand in for predicting a word. Each class has
+// The binary targets that stand in for predicting a word. Each class has
 //   Prepare(words, random), once for a block;
-//   Choose(i, add), which calls add(output row, +1 or -1) for each question about words[i];
+//   Choose(i, add), which calls add(output row, +1 or -1) for each target of words[i];
 //   tree_root(), the first row of its tree, if it has one.
 // A copy shares the tables, and serves another thread.
 #pragma once
@@ -82,7 +82,7 @@ class TreeBranches {
 };
 
 // Both, as the word2vec tool trains with -hs 1 beside -negative.
-struct BothQuestions {
+struct BothTargets {
   void Prepare(std::span<const WordId> words, Random& random) {
     samples.Prepare(words, random);
     branches.Prepare(words, random);

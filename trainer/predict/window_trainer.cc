@@ -29,8 +29,8 @@ void BalanceWeights(Matrix& positions) {
 
 }  // namespace
 
-Rations::Rations(const Vocabulary& vocabulary, double sample, const Network& network,
-                 size_t threads)
+SamplingRates::SamplingRates(const Vocabulary& vocabulary, double sample, const Network& network,
+                             size_t threads)
     : ngram_shares(network.ngrams.rows()) {
   // sqrt(t / f) + t / f, as the word2vec tool has it; the paper's eq. 5 has only the first term.
   const double threshold = sample * vocabulary.total();
@@ -54,14 +54,14 @@ Rations::Rations(const Vocabulary& vocabulary, double sample, const Network& net
   while (!ngram_shares.empty() && ngram_shares.back() == 1) ngram_shares.pop_back();
 }
 
-WindowTrainer::WindowTrainer(const v1::TrainingOptions& options, const Rations& rations,
+WindowTrainer::WindowTrainer(const v1::TrainingOptions& options, const SamplingRates& rates,
                              Network& network, std::unique_ptr<Objective> objective)
     : options_(options),
-      rations_(rations),
+      rates_(rates),
       network_(network),
       objective_(std::move(objective)),
       hidden_(2, options.dim()),
-      borrowed_(kStretch + 4 * size_t{options.window()}, options.dim()),
+      private_(kStretch + 4 * size_t{options.window()}, options.dim()),
       positions_(network.positions.rows()),
       window_storage_(2 * (options.window() + 1 + kGuardPointers)) {}
 
@@ -90,7 +90,7 @@ void WindowTrainer::Train(std::span<const WordId> block, Task& task, TaskResult&
     start = stop;
   }
   objective_->Finish();
-  borrowed_.GiveBack();
+  private_.WriteBack();
 }
 
 void WindowTrainer::Subsample(std::span<const WordId> block, Random& random) {
@@ -102,7 +102,7 @@ void WindowTrainer::Subsample(std::span<const WordId> block, Random& random) {
       document_ends_.push_back(kept);
     } else {
       words_[kept] = word;
-      kept += static_cast<uint32_t>(random.Next()) <= rations_.keep[word];
+      kept += static_cast<uint32_t>(random.Next()) <= rates_.keep[word];
     }
   }
   words_.resize(kept);
@@ -110,14 +110,14 @@ void WindowTrainer::Subsample(std::span<const WordId> block, Random& random) {
 }
 
 void WindowTrainer::StartStretch(size_t center) {
-  borrowed_.GiveBack();
+  private_.WriteBack();
   if (!positions_.empty()) BalanceWeights(network_.positions);
   for (size_t i = 0; i < positions_.size(); ++i) {
-    borrowed_.Include(network_.positions.data(i));
-    positions_[i] = borrowed_.Borrow();
+    private_.Include(network_.positions.data(i));
+    positions_[i] = private_.AddCopy();
   }
   if (network_.ngram_table) ComposeInputs(*network_.ngram_table, center);
-  borrowed_.Fill();
+  private_.Fill();
 }
 
 void WindowTrainer::ComposeInputs(const NgramTable& table, size_t center) {
@@ -129,10 +129,10 @@ void WindowTrainer::ComposeInputs(const NgramTable& table, size_t center) {
   for (size_t i = first; i < end; ++i) {
     float*& vector = composed_[words_[i]];
     if (vector == nullptr) {
-      borrowed_.Include(network_.words.data(words_[i]));
+      private_.Include(network_.words.data(words_[i]));
       for (const uint32_t row : table.RowsOf(words_[i]))
-        borrowed_.Include(network_.ngrams.data(row), rations_.ShareOf(row));
-      vector = borrowed_.Borrow();
+        private_.Include(network_.ngrams.data(row), rates_.ShareOf(row));
+      vector = private_.AddCopy();
     }
     inputs_[i] = vector;
   }

@@ -14,8 +14,9 @@
 namespace firth {
 
 // How much of the corpus trains each word and each n-gram.
-struct Rations {
-  Rations(const Vocabulary& vocabulary, double sample, const Network& network, size_t threads);
+struct SamplingRates {
+  SamplingRates(const Vocabulary& vocabulary, double sample, const Network& network,
+                size_t threads);
 
   float ShareOf(size_t row) const { return row < ngram_shares.size() ? ngram_shares[row] : 1; }
 
@@ -30,7 +31,7 @@ struct Rations {
 // One thread's state: slides a window over blocks of the corpus.
 class alignas(128) WindowTrainer {
  public:
-  WindowTrainer(const v1::TrainingOptions& options, const Rations& rations, Network& network,
+  WindowTrainer(const v1::TrainingOptions& options, const SamplingRates& rates, Network& network,
                 std::unique_ptr<Objective> objective);
 
   // Adds its loss to `result`.
@@ -44,11 +45,11 @@ class alignas(128) WindowTrainer {
   float Step(size_t center, size_t first, size_t end, float rate);
 
   const v1::TrainingOptions& options_;
-  const Rations& rations_;
+  const SamplingRates& rates_;
   Network& network_;
   std::unique_ptr<Objective> objective_;
   Matrix hidden_;
-  PrivateRows borrowed_;
+  PrivateRows private_;
   absl::flat_hash_map<WordId, float*> composed_;
   std::vector<float*> positions_;
   std::vector<float*> window_storage_;

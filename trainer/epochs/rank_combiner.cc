@@ -1,4 +1,4 @@
-#include "trainer/epochs/exchange.h"
+#include "trainer/epochs/rank_combiner.h"
 
 #include <algorithm>
 #include <bit>
@@ -7,7 +7,7 @@
 
 namespace firth {
 
-Exchange::Exchange(Ranks& ranks, std::vector<Matrix*> matrices)
+RankCombiner::RankCombiner(Ranks& ranks, std::vector<Matrix*> matrices)
     : ranks_(ranks), matrices_(std::move(matrices)) {
   for (const Matrix* matrix : matrices_) {
     std::copy_n(matrix->data(), matrix->rows() * matrix->stride(),
@@ -15,14 +15,14 @@ Exchange::Exchange(Ranks& ranks, std::vector<Matrix*> matrices)
   }
 }
 
-void Exchange::AfterRound(uint64_t round) {
+void RankCombiner::AfterRound(uint64_t round) {
   constexpr size_t kHotRows = 1024;
   ExchangeRows(kHotRows << std::min(30, std::countr_zero(round)));
 }
 
-void Exchange::Everything() { ExchangeRows(SIZE_MAX); }
+void RankCombiner::Everything() { ExchangeRows(SIZE_MAX); }
 
-void Exchange::ExchangeRows(size_t end) {
+void RankCombiner::ExchangeRows(size_t end) {
   constexpr size_t kMessageFloats = size_t{1} << 17;
   for (size_t m = 0; m < matrices_.size(); ++m) {
     Matrix& matrix = *matrices_[m];

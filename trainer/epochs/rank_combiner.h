@@ -20,10 +20,10 @@ namespace firth {
 // a form that one sum over the ranks can compute. But only the first rows get near their goal
 // between exchanges. For the rest, parallel changes are steps along one road, so c rises to 2 by
 // row 128.
-class Exchange {
+class RankCombiner {
  public:
   // The matrices are the same on every rank.
-  Exchange(Ranks& ranks, std::vector<Matrix*> matrices);
+  RankCombiner(Ranks& ranks, std::vector<Matrix*> matrices);
 
   void AfterRound(uint64_t round);
   // Leaves every rank with the same matrices.
