@@ -18,3 +18,5 @@ firth_library(linalg linalg PUBLIC firth_base PRIVATE ${OPENBLAS} ${LAPACKE} Ope
 firth_library(log log PUBLIC firth_text)
 firth_library(spelling spelling PUBLIC firth_text)
 add_subdirectory(index)
+add_subdirectory(records)
+add_subdirectory(synonyms)
