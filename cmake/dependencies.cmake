@@ -18,6 +18,7 @@ find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
 find_library(LAPACKE lapacke REQUIRED)
 find_library(OPENBLAS openblas REQUIRED)
 find_library(ROCKSDB rocksdb REQUIRED)
+find_library(STEMMER stemmer REQUIRED)
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 
