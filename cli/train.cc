@@ -168,7 +168,7 @@ Status TrainCommand(CLI::App& app, Parse parse) {
                                    flags.megabytes.value_or(1000) * 1'000'000,
                                    flags.no_checkpoint ? nullptr : &checkpoints,
                                    ranks.get()};
-    FIRTH_ASSIGN_OR_RETURN(const Space space,
+    FIRTH_ASSIGN_OR_RETURN(Space space,
                            Train(flags.source, options, training, base ? &*base : nullptr));
     if (leads) {
       FIRTH_RETURN_IF_ERROR(flags.target.Publish(space));

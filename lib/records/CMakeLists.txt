@@ -1,0 +1,1 @@
+firth_library(records . PUBLIC firth_text)

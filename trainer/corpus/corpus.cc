@@ -167,8 +167,11 @@ Vocabulary SelectWords(const Vocabulary& counted, const v1::TrainingOptions& opt
   return selected;
 }
 
-StatusOr<Corpus> ReadCorpus(const CorpusSource& source, const v1::TrainingOptions& options,
-                            const TrainingContext& training, const ChooseVocabulary& choose) {
+StatusOr<Corpus> ReadCorpus(const CorpusSource& given, const v1::TrainingOptions& options,
+                            const TrainingContext& training, const ChooseVocabulary& choose,
+                            const Space* base) {
+  CorpusSource source = given;
+  if (base != nullptr) source.phrased_as = base;
   Draft draft;
   FIRTH_ASSIGN_OR_RETURN(draft.stream, TokenStream::Create(training.scratch));
   for (size_t i = 0; i < std::min(training.threads, kMaxEncoders); ++i) {

@@ -18,6 +18,7 @@ struct Corpus {
   TokenStream stream;
   uint64_t tokens = 0;  // Rare ones included.
   uint64_t documents = 0;
+  uint32_t tokenizer_version = 0;
   Lexicon document_ids;  // Only for a term-document matrix.
 };
 
@@ -25,10 +26,10 @@ struct Corpus {
 using ChooseVocabulary = std::function<StatusOr<Vocabulary>(const Vocabulary& counted)>;
 
 // Reads the text once. Uses the options tokenizer, matrix and phrases, and SelectWords unless
-// `choose` is given.
+// `choose` is given. With a `base`, the text is split and its phrases joined as that space's were.
 StatusOr<Corpus> ReadCorpus(const CorpusSource& source, const v1::TrainingOptions& options,
                             const TrainingContext& training,
-                            const ChooseVocabulary& choose = nullptr);
+                            const ChooseVocabulary& choose = nullptr, const Space* base = nullptr);
 
 // The words of `counted` that `options` keep, in the order of a Vocabulary.
 Vocabulary SelectWords(const Vocabulary& counted, const v1::TrainingOptions& options);
