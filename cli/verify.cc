@@ -6,7 +6,8 @@ namespace firth::cli {
 namespace {
 
 Status VerifyVersion(const Store& store, const SpaceRef& ref) {
-  FIRTH_ASSIGN_OR_RETURN(Space space, store.Load(ref, Parts::kAll));
+  FIRTH_RETURN_IF_ERROR(store.Verify(ref));
+  FIRTH_ASSIGN_OR_RETURN(Space space, store.Load(ref));
   return RestoreNeighbors(store, Snapshot(ref, std::move(space), SIZE_MAX, 1));
 }
 

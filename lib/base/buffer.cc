@@ -17,7 +17,7 @@ size_t MappedBytes(size_t bytes) { return bytes < kHugePage ? bytes : RoundUp(by
 }  // namespace
 
 void UnmapPages(void* pages, size_t bytes) noexcept {
-  if (pages != nullptr) munmap(pages, MappedBytes(bytes));
+  if (bytes > 0) munmap(pages, MappedBytes(bytes));
 }
 
 void* RemapPages(void* pages, size_t old_bytes, size_t new_bytes) {

@@ -30,6 +30,14 @@ class Buffer {
   }
   ~Buffer() { UnmapPages(data_, capacity_ * sizeof(T)); }
 
+  // Items that something else owns. It must only be used as const.
+  static Buffer View(std::span<const T> items) {
+    Buffer view;
+    view.data_ = const_cast<T*>(items.data());
+    view.size_ = items.size();
+    return view;
+  }
+
   // New items are zero. Shrinking gives the memory back.
   void Resize(size_t size) {
     if (size < size_) {

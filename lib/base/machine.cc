@@ -61,9 +61,13 @@ size_t AvailableCores() {
   return cores;
 }
 
-Status CheckMemory(double bytes, std::string_view purpose) {
+uint64_t AvailableMemory() {
   const uint64_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  const double limit = std::min(physical, OwnLimits().memory_bytes.value_or(physical));
+  return std::min(physical, OwnLimits().memory_bytes.value_or(physical));
+}
+
+Status CheckMemory(double bytes, std::string_view purpose) {
+  const double limit = AvailableMemory();
   if (bytes <= limit) return OkStatus();
   return Error(StatusCode::kResourceExhausted,
                "{} needs {:.2f} GB of memory, and this process may use {:.2f} GB", purpose,

@@ -22,7 +22,10 @@ CgroupLimits ReadCgroupLimits(const std::filesystem::path& root,
 // The cores in the affinity mask, or the CPU quota rounded up if that is less.
 size_t AvailableCores();
 
-// RESOURCE_EXHAUSTED if `bytes` exceed the machine's memory or the container's limit.
+// The machine's memory in bytes, or the container's limit if that is less.
+uint64_t AvailableMemory();
+
+// RESOURCE_EXHAUSTED if `bytes` exceed AvailableMemory.
 Status CheckMemory(double bytes, std::string_view purpose);
 
 }  // namespace firth

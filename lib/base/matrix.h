@@ -19,6 +19,14 @@ class Matrix {
     ResizeRows(rows);
   }
 
+  // Padded rows that something else owns. It must only be used as const.
+  static Matrix View(std::span<const float> values, size_t rows, size_t columns) {
+    Matrix view(0, columns);
+    view.rows_ = rows;
+    view.values_ = Buffer<float>::View(values);
+    return view;
+  }
+
   // Keeps the rows that remain; new ones are zero. Pointers to rows become invalid.
   void ResizeRows(size_t rows) {
     values_.Resize(rows * stride_);

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <numeric>
-#include <variant>
 #include <vector>
 
 #include "firth/v1/space.pb.h"
 #include "lib/base/matrix.h"
 #include "lib/base/parallel.h"
-#include "lib/space/sparse_matrix.h"
+#include "lib/space/part.h"
+#include "lib/space/quantized_matrix.h"
+#include "lib/space/vectors.h"
 #include "lib/text/lexicon.h"
 #include "lib/text/phrases.h"
 
@@ -30,29 +31,14 @@ struct Vocabulary {
   }
 
   Lexicon words;
-  std::vector<uint64_t> counts;  // Zeros if the source had none.
-};
-
-// One vector to a row, dense or sparse.
-struct Vectors {
-  const Matrix* dense() const { return std::get_if<Matrix>(&storage); }
-  const SparseMatrix* sparse() const { return std::get_if<SparseMatrix>(&storage); }
-  size_t rows() const { return dense() ? dense()->rows() : sparse()->rows(); }
-  size_t dimension() const { return dense() ? dense()->columns() : sparse()->columns; }
-
-  std::vector<float> Row(size_t row) const;
-  std::vector<double> Lengths(size_t threads) const;
-  // Zero rows stay zero.
-  void ScaleRowsToUnitLength(size_t threads);
-
-  std::variant<Matrix, SparseMatrix> storage;
+  CowVector<uint64_t> counts;  // Zeros if the source had none.
 };
 
 // What a term-document space needs to search its documents. Otherwise it is empty.
 struct Documents {
   Lexicon ids;
-  Vectors vectors;                  // Sparse ones have a column for each word.
-  std::vector<float> term_weights;  // Each word's factor in the weighting.
+  Vectors vectors;                // Sparse ones have a column for each word.
+  CowVector<float> term_weights;  // Each word's factor in the weighting.
 };
 
 // What a trainer or an importer makes, a store keeps and a server answers from.
@@ -62,14 +48,16 @@ struct Space {
   Vectors vectors;
   Lexicon contexts;  // The name of each column, where columns have names.
   Phrases phrases;
-  Matrix subwords;                     // A row for each bucket of record.subwords().
-  std::vector<uint32_t> known_ngrams;  // If firth trained the subwords.
+  QuantizedMatrix subwords;          // A row for each bucket of record.subwords().
+  CowVector<uint32_t> known_ngrams;  // If firth trained the subwords.
   Documents documents;
+  PartMap parts;  // Whatever else is stored with it, such as an index.
 
   // Only further training needs the rest.
   Matrix outputs;    // Each word's vector as a target.
   Matrix positions;  // CBOW's weights for each place in the window, left to right, if it has them.
-  std::vector<Space> members;  // The networks of a blend. They go by its vocabulary.
+  std::vector<Space> members;     // The networks of a blend. They go by its vocabulary.
+  PartMap stored_training_state;  // What the three were read from, for the next version to share.
 };
 
 }  // namespace firth

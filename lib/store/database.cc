@@ -3,14 +3,16 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <sstream>
 #include <vector>
 
 #include <rocksdb/db.h>
 #include <rocksdb/sst_file_writer.h>
-#include <rocksdb/table.h>
 
 #include "lib/base/machine.h"
 #include "lib/base/parallel.h"
+#include "lib/store/part_file.h"
+#include "lib/store/rocksdb_options.h"
 
 namespace firth {
 namespace {
@@ -31,40 +33,6 @@ size_t RowsPerBlock(size_t row_bytes) {
 
 std::string BlockKey(const std::string& name, size_t block) {
   return fmt::format("{}/{:010}", name, block);
-}
-
-// A log file would be a write to a store that may be read-only.
-class SilentLogger : public rocksdb::Logger {
-  using rocksdb::Logger::Logv;
-  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
-};
-
-// The table format, checksum and compression are pinned, so that every RocksDB release that firth
-// builds with opens what any other wrote.
-rocksdb::Options PinnedOptions() {
-  rocksdb::BlockBasedTableOptions table;
-  table.format_version = 5;
-  table.checksum = rocksdb::kCRC32c;
-  table.no_block_cache = true;
-  rocksdb::Options options;
-  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  options.compression = rocksdb::kNoCompression;
-  options.db_host_id = "";  // By default each table would name the machine that wrote it.
-  options.disable_auto_compactions = true;
-  options.allow_fallocate = false;
-  options.advise_random_on_open = false;
-  options.max_file_opening_threads = 1;
-  options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kAbsoluteConsistency;
-  options.bytes_per_sync = size_t{4} << 20;
-  options.info_log = std::make_shared<SilentLogger>();
-  return options;
-}
-
-Status WriteResult(const rocksdb::Status& status) {
-  if (status.ok()) return OkStatus();
-  return Error(status.IsNoSpace() ? StatusCode::kResourceExhausted : StatusCode::kUnavailable,
-               "cannot write to the store: {}", status.ToString());
 }
 
 // The value of a key: rows [first_row, end_row) of an array, or its shape if that range is empty.
@@ -96,7 +64,11 @@ Status WriteTable(const std::string& path, std::span<const KeyedEntry> entries) 
 
 }  // namespace
 
-Status WriteDatabase(const fs::path& folder, const Arrays& arrays) {
+Status WriteDatabase(const fs::path& folder, Arrays arrays, const PartMap& parts) {
+  std::vector<std::string> part_names;
+  for (const auto& [name, part] : parts) part_names.push_back(name);
+  const std::string part_list = fmt::to_string(fmt::join(part_names, "\n"));
+  if (!parts.empty()) arrays["parts"] = ViewOf(part_list);
   std::vector<KeyedEntry> entries;
   for (const auto& [name, array] : arrays) {
     entries.push_back({name, {&array}});
@@ -109,10 +81,11 @@ Status WriteDatabase(const fs::path& folder, const Arrays& arrays) {
   std::ranges::sort(entries, {}, &KeyedEntry::first);
 
   // Tables are written directly and then moved in, which skips the write-ahead log and memtable.
-  std::vector<std::string> tables(CeilDiv(entries.size(), kBlocksPerFile));
+  std::vector<std::string> tables(parts.size() + CeilDiv(entries.size(), kBlocksPerFile));
   FIRTH_RETURN_IF_ERROR(RunTasks(2 * AvailableCores(), tables.size(), [&](size_t i, size_t) {
     tables[i] = folder / fmt::format("table-{}", i);
-    const auto rest = std::span(entries).subspan(i * kBlocksPerFile);
+    if (i < parts.size()) return WritePartFile(tables[i], part_names[i], parts.at(part_names[i]));
+    const auto rest = std::span(entries).subspan((i - parts.size()) * kBlocksPerFile);
     return WriteTable(tables[i], rest.first(std::min(rest.size(), kBlocksPerFile)));
   }));
   rocksdb::Options options = PinnedOptions();
@@ -141,6 +114,37 @@ StatusOr<Database> Database::Open(const fs::path& folder) {
 
 Status Database::Damaged(std::string_view reason) const {
   return Error(StatusCode::kDataLoss, "{} is damaged or unreadable: {}", folder_.string(), reason);
+}
+
+StatusOr<PartMap> Database::MapParts(Verification verification) const {
+  std::string part_list;
+  FIRTH_RETURN_IF_ERROR(Read("parts", part_list));
+  std::vector<rocksdb::LiveFileMetaData> tables;
+  db_->GetLiveFilesMetaData(&tables);
+  PartMap parts;
+  std::istringstream names(part_list);
+  for (std::string name; names >> name;) {
+    const std::string key = KeyPrefixOf(name) + kDirectoryName;
+    const auto table = std::ranges::find(tables, key, &rocksdb::LiveFileMetaData::largestkey);
+    if (table == tables.end()) return Damaged("it lacks the part " + name);
+    std::string directory;
+    if (const rocksdb::Status status = db_->Get({}, key, &directory); !status.ok())
+      return Damaged(status.ToString());
+    FIRTH_ASSIGN_OR_RETURN(
+        parts[name], MapPart(folder_ / table->relative_filename, name, directory, verification));
+  }
+  return parts;
+}
+
+uint64_t Database::TableBytes() const {
+  uint64_t bytes = 0;
+  db_->GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
+  return bytes;
+}
+
+Status Database::VerifyTables() const {
+  const rocksdb::Status status = db_->VerifyChecksum();
+  return status.ok() ? OkStatus() : Damaged(status.ToString());
 }
 
 StatusOr<Database::Shape> Database::ShapeOf(const std::string& name) const {

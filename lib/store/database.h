@@ -1,4 +1,5 @@
-// Named arrays in a RocksDB database that is written once. docs/store.md gives the key layout.
+// A RocksDB database that is written once. It holds plain arrays, which a reader copies, and parts,
+// which it maps. docs/store.md gives the key layout.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +10,7 @@
 
 #include "lib/base/file.h"
 #include "lib/base/matrix.h"
+#include "lib/store/mapped_part.h"
 
 namespace rocksdb {
 class DB;
@@ -38,8 +40,8 @@ inline ArrayView ViewOf(const Matrix& matrix) {
           matrix.columns() * sizeof(float), matrix.stride() * sizeof(float)};
 }
 
-// Makes a database in the empty `folder`, closes it and syncs it.
-Status WriteDatabase(const fs::path& folder, const Arrays& arrays);
+// Makes a database in `folder`, closes it and syncs it.
+Status WriteDatabase(const fs::path& folder, Arrays arrays, const PartMap& parts = {});
 
 // Reads verify checksums, and anything missing or damaged is DATA_LOSS. Thread-safe.
 class Database {
@@ -63,6 +65,13 @@ class Database {
   // Fills rows that already have the stored shape.
   Status ReadInto(const std::string& name, const RowsOf<char>& target) const;
 
+  // The parts need neither this object nor the folder afterwards.
+  StatusOr<PartMap> MapParts(Verification verification) const;
+  // Reads every byte of every table, padding included, against RocksDB's own checksums.
+  Status VerifyTables() const;
+
+  uint64_t TableBytes() const;
+  const fs::path& folder() const { return folder_; }
   Status Damaged(std::string_view reason) const;
 
  private:

@@ -2,92 +2,82 @@
 
 #include <ctime>
 
+#include "lib/base/machine.h"
+#include "lib/store/format1.h"
+#include "lib/store/training_state.h"
+
 namespace firth {
 namespace {
 
-void AddLexicon(const std::string& name, const Lexicon& lexicon, Arrays& arrays) {
-  arrays[name + ".text"] = ViewOf(lexicon.text());
-  arrays[name + ".offsets"] = ViewOf(lexicon.offsets());
+// Sets a Space's own parts apart from the extra ones, whose names are their makers' choice.
+const std::string kOwnPrefix = "space.";
+
+void SaveUnowned(const Vectors& vectors, Part& part) {
+  SaveVectors({std::shared_ptr<void>(), &vectors}, "vectors", AvailableCores(), part);
 }
 
-bool AreOffsets(const std::vector<uint64_t>& offsets, size_t total) {
-  return !offsets.empty() && std::ranges::is_sorted(offsets) && offsets.back() == total;
-}
-
-Status ReadLexicon(const Database& database, const std::string& name, Lexicon& lexicon) {
-  std::string text;
-  std::vector<uint64_t> offsets;
-  FIRTH_RETURN_IF_ERROR(database.Read(name + ".text", text));
-  FIRTH_RETURN_IF_ERROR(database.Read(name + ".offsets", offsets));
-  if (!AreOffsets(offsets, text.size())) return database.Damaged(name + " has bad offsets");
-  lexicon.Reserve(offsets.size());
-  for (size_t i = 1; i < offsets.size(); ++i) {
-    lexicon.Add(std::string_view(text).substr(offsets[i - 1], offsets[i] - offsets[i - 1]));
+// What changes together is kept together, so that an update shares the rest.
+StatusOr<PartMap> PartsOf(const Space& space) {
+  PartMap parts = space.parts;
+  for (const auto& [name, part] : parts) {
+    if (name.starts_with(kOwnPrefix)) return Invalid("the name of the part {} is reserved", name);
   }
+  Part& words = parts[kOwnPrefix + "words"];
+  words.Put("words", space.vocabulary.words);
+  words.Put("counts", space.vocabulary.counts.ToArray());
+  words.Put("contexts", space.contexts);
+  words.Put("phrases", space.phrases.rules);
+  SaveUnowned(space.vectors, parts[kOwnPrefix + "vectors"]);
+  if (space.record.has_subwords()) {
+    Part& ngrams = parts[kOwnPrefix + "ngrams"];
+    space.subwords.Save("subwords", ngrams);
+    ngrams.Put("known_ngrams", space.known_ngrams.ToArray());
+  }
+  if (space.documents.ids.size() > 0) {
+    Part& documents = parts[kOwnPrefix + "documents"];
+    documents.Put("ids", space.documents.ids);
+    documents.Put("term_weights", space.documents.term_weights.ToArray());
+    SaveUnowned(space.documents.vectors, documents);
+  }
+  return parts;
+}
+
+template <typename T>
+Status OpenVector(const Part& part, const std::string& name, CowVector<T>& items) {
+  FIRTH_ASSIGN_OR_RETURN(Array<T> array, part.Get<T>(name));
+  items = CowVector<T>(std::move(array));
   return OkStatus();
 }
 
-void AddVectors(const std::string& name, const Vectors& vectors, Arrays& arrays) {
-  const SparseMatrix* sparse = vectors.sparse();
-  if (sparse == nullptr) {
-    arrays[name] = ViewOf(*vectors.dense());
-    return;
+Status Assemble(PartMap parts, Space& space) {
+  const Part& words = parts[kOwnPrefix + "words"];
+  FIRTH_ASSIGN_OR_RETURN(space.vocabulary.words, words.GetLexicon("words"));
+  FIRTH_RETURN_IF_ERROR(OpenVector(words, "counts", space.vocabulary.counts));
+  FIRTH_ASSIGN_OR_RETURN(space.contexts, words.GetLexicon("contexts"));
+  FIRTH_ASSIGN_OR_RETURN(space.phrases.rules, words.GetLexicon("phrases"));
+  FIRTH_ASSIGN_OR_RETURN(space.vectors, Vectors::Open(parts[kOwnPrefix + "vectors"], "vectors"));
+  if (space.record.has_subwords()) {
+    const Part& ngrams = parts[kOwnPrefix + "ngrams"];
+    FIRTH_ASSIGN_OR_RETURN(space.subwords, QuantizedMatrix::Open(ngrams, "subwords"));
+    FIRTH_RETURN_IF_ERROR(OpenVector(ngrams, "known_ngrams", space.known_ngrams));
   }
-  arrays[name + ".offsets"] = ViewOf(sparse->offsets);
-  arrays[name + ".cells"] = ViewOf(sparse->cells);
-  arrays[name + ".background"] = ViewOf(std::span(&sparse->background.kind, 1));
-  arrays[name + ".row_terms"] = ViewOf(sparse->background.row_terms);
-  arrays[name + ".column_terms"] = ViewOf(sparse->background.column_terms);
-  arrays[name + ".row_scales"] = ViewOf(sparse->background.row_scales);
-}
-
-Status ReadVectors(const Database& database, const std::string& name, bool is_sparse,
-                   size_t dimension, Vectors& vectors) {
-  if (!is_sparse) return database.Read(name, vectors.storage.emplace<Matrix>());
-  SparseMatrix& sparse = vectors.storage.emplace<SparseMatrix>();
-  sparse.columns = dimension;
-  std::vector<Background::Kind> kind;
-  FIRTH_RETURN_IF_ERROR(database.Read(name + ".offsets", sparse.offsets));
-  FIRTH_RETURN_IF_ERROR(database.Read(name + ".cells", sparse.cells));
-  FIRTH_RETURN_IF_ERROR(database.Read(name + ".background", kind));
-  FIRTH_RETURN_IF_ERROR(database.Read(name + ".row_terms", sparse.background.row_terms));
-  FIRTH_RETURN_IF_ERROR(database.Read(name + ".column_terms", sparse.background.column_terms));
-  FIRTH_RETURN_IF_ERROR(database.Read(name + ".row_scales", sparse.background.row_scales));
-  if (kind.size() != 1 || !AreOffsets(sparse.offsets, sparse.cells.size())) {
-    return database.Damaged(name + " is not a sparse matrix");
+  if (parts.contains(kOwnPrefix + "documents")) {
+    const Part& documents = parts[kOwnPrefix + "documents"];
+    FIRTH_ASSIGN_OR_RETURN(space.documents.ids, documents.GetLexicon("ids"));
+    FIRTH_RETURN_IF_ERROR(OpenVector(documents, "term_weights", space.documents.term_weights));
+    FIRTH_ASSIGN_OR_RETURN(space.documents.vectors, Vectors::Open(documents, "vectors"));
   }
-  sparse.background.kind = kind[0];
+  std::erase_if(parts, [](const auto& entry) { return entry.first.starts_with(kOwnPrefix); });
+  space.parts = std::move(parts);
   return OkStatus();
 }
 
-std::string MemberPrefix(size_t index) { return fmt::format("member{}.", index); }
-
-// The arrays that a whole space and a member of one both have.
-void AddLearned(const std::string& prefix, const Space& space, Arrays& arrays) {
-  AddVectors(prefix + "vectors", space.vectors, arrays);
-  arrays[prefix + "outputs"] = ViewOf(space.outputs);
-  if (space.record.has_subwords()) arrays[prefix + "subwords"] = ViewOf(space.subwords);
-  if (space.record.options().position_weights())
-    arrays[prefix + "positions"] = ViewOf(space.positions);
-}
-
-Status ReadLearned(const Database& database, const std::string& prefix, Parts parts, Space& space) {
-  const v1::SpaceRecord& record = space.record;
-  FIRTH_RETURN_IF_ERROR(ReadVectors(database, prefix + "vectors", record.sparse(),
-                                    record.dimension(), space.vectors));
-  if (record.has_subwords())
-    FIRTH_RETURN_IF_ERROR(database.Read(prefix + "subwords", space.subwords));
-  if (parts != Parts::kAll) return OkStatus();
-  if (record.options().position_weights())
-    FIRTH_RETURN_IF_ERROR(database.Read(prefix + "positions", space.positions));
-  return database.Read(prefix + "outputs", space.outputs);
-}
-
-Status ParseRecord(const Database& database, const std::string& name, v1::SpaceRecord& record) {
-  std::string serialized;
-  FIRTH_RETURN_IF_ERROR(database.Read(name, serialized));
-  return record.ParseFromString(serialized) ? OkStatus()
-                                            : database.Damaged("its record does not parse");
+Status ReadFormat2(const Database& database, bool training_state, Verification verification,
+                   Space& space) {
+  FIRTH_ASSIGN_OR_RETURN(PartMap parts, database.MapParts(verification));
+  if (const Status status = Assemble(std::move(parts), space); !status.ok())
+    return database.Damaged(MessageOf(status));
+  return training_state ? ReadTrainingState(database.folder(), space) : OkStatus();
 }
 
 }  // namespace
@@ -97,28 +87,16 @@ Status WriteSpace(const fs::path& folder, const Space& space) {
   record.set_format_version(kFormatVersion);
   record.set_words(space.vocabulary.size());
   record.set_dimension(space.vectors.dimension());
-  record.set_sparse(space.vectors.sparse() != nullptr);
-  record.set_searchable_documents(space.documents.ids.size());
+  record.set_sparse(space.vectors.is_sparse());
+  // An extra part may hold the documents, and its maker has then counted them.
+  if (space.documents.ids.size() > 0) record.set_searchable_documents(space.documents.ids.size());
   record.mutable_created()->set_seconds(std::time(nullptr));
   const std::string serialized = record.SerializeAsString();
-  Arrays arrays = {{"record", ViewOf(serialized)}, {"counts", ViewOf(space.vocabulary.counts)}};
-  AddLexicon("words", space.vocabulary.words, arrays);
-  AddLexicon("contexts", space.contexts, arrays);
-  AddLexicon("phrases", space.phrases.rules, arrays);
-  AddLearned("", space, arrays);
-  if (record.options().subwords()) arrays["known_ngrams"] = ViewOf(space.known_ngrams);
-  std::vector<std::string> member_records(space.members.size());
-  for (size_t i = 0; i < space.members.size(); ++i) {
-    member_records[i] = space.members[i].record.SerializeAsString();
-    arrays[MemberPrefix(i) + "record"] = ViewOf(member_records[i]);
-    AddLearned(MemberPrefix(i), space.members[i], arrays);
-  }
-  if (record.searchable_documents() > 0) {
-    AddLexicon("document_ids", space.documents.ids, arrays);
-    AddVectors("documents", space.documents.vectors, arrays);
-    arrays["term_weights"] = ViewOf(space.documents.term_weights);
-  }
-  return WriteDatabase(folder, arrays);
+  return CatchDamage([&] {
+    FIRTH_RETURN_IF_ERROR(WriteTrainingState(folder, space));
+    FIRTH_ASSIGN_OR_RETURN(const PartMap parts, PartsOf(space));
+    return WriteDatabase(folder, {{"record", ViewOf(serialized)}}, parts);
+  });
 }
 
 StatusOr<v1::SpaceRecord> ReadRecord(const Database& database) {
@@ -132,32 +110,15 @@ StatusOr<v1::SpaceRecord> ReadRecord(const Database& database) {
   return record;
 }
 
-StatusOr<Space> ReadSpace(const Database& database, Parts parts) {
+StatusOr<Space> ReadSpace(const Database& database, bool training_state,
+                          Verification verification) {
   Space space;
   FIRTH_ASSIGN_OR_RETURN(space.record, ReadRecord(database));
   const v1::SpaceRecord& record = space.record;
-  FIRTH_RETURN_IF_ERROR(RunOnThreads(2, [&](size_t part) {
-    if (part == 0) return ReadLearned(database, "", parts, space);
-    FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "words", space.vocabulary.words));
-    FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "contexts", space.contexts));
-    FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "phrases", space.phrases.rules));
-    return database.Read("counts", space.vocabulary.counts);
+  FIRTH_RETURN_IF_ERROR(CatchDamage([&] {
+    return record.format_version() < 2 ? ReadFormat1(database, training_state, space)
+                                       : ReadFormat2(database, training_state, verification, space);
   }));
-  if (record.options().subwords())
-    FIRTH_RETURN_IF_ERROR(database.Read("known_ngrams", space.known_ngrams));
-  if (parts == Parts::kAll && record.options().model() == v1::MODEL_BLEND) space.members.resize(2);
-  for (size_t i = 0; i < space.members.size(); ++i) {
-    Space& member = space.members[i];
-    FIRTH_RETURN_IF_ERROR(ParseRecord(database, MemberPrefix(i) + "record", member.record));
-    FIRTH_RETURN_IF_ERROR(ReadLearned(database, MemberPrefix(i), parts, member));
-  }
-  if (record.searchable_documents() > 0) {
-    Documents& documents = space.documents;
-    FIRTH_RETURN_IF_ERROR(ReadLexicon(database, "document_ids", documents.ids));
-    FIRTH_RETURN_IF_ERROR(
-        ReadVectors(database, "documents", record.sparse(), record.words(), documents.vectors));
-    FIRTH_RETURN_IF_ERROR(database.Read("term_weights", documents.term_weights));
-  }
   if (space.vocabulary.size() != record.words() || space.vectors.rows() != record.words() ||
       space.vocabulary.counts.size() != record.words() ||
       space.vectors.dimension() != record.dimension()) {

@@ -1,18 +1,17 @@
-// A Space as the arrays of one Database.
+// A Space as one Database.
 #pragma once
 
 #include "lib/space/space.h"
 #include "lib/store/database.h"
-#include "lib/store/store.h"
 
 namespace firth {
 
-constexpr uint32_t kFormatVersion = 1;
+constexpr uint32_t kFormatVersion = 2;
 
 // Fills in the record's shape, format version and time.
 Status WriteSpace(const fs::path& folder, const Space& space);
 
 StatusOr<v1::SpaceRecord> ReadRecord(const Database& database);
-StatusOr<Space> ReadSpace(const Database& database, Parts parts);
+StatusOr<Space> ReadSpace(const Database& database, bool training_state, Verification verification);
 
 }  // namespace firth

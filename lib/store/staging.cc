@@ -35,7 +35,7 @@ Staging::~Staging() {
 
 Status Staging::MoveTo(const fs::path& target) {
   if (rename(path_.c_str(), target.c_str()) != 0) {
-    return SystemError("cannot publish " + target.string());
+    return SystemError("cannot publish " + target.string(), errno == ENOTEMPTY ? EEXIST : errno);
   }
   path_.clear();
   return SyncPath(target.parent_path());

@@ -16,7 +16,7 @@ class Staging {
 
   const fs::path& path() const { return path_; }
 
-  // Renames the folder, durably. Fails if `target` exists and is not empty.
+  // Renames the folder, durably. ALREADY_EXISTS if `target` exists and is not empty.
   Status MoveTo(const fs::path& target);
   // As MoveTo, but takes the place of whatever `target` holds in one step.
   Status Replace(const fs::path& target);

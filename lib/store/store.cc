@@ -8,6 +8,7 @@
 
 #include "lib/store/space_codec.h"
 #include "lib/store/staging.h"
+#include "lib/store/training_state.h"
 #include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
 
@@ -130,10 +131,36 @@ StatusOr<v1::SpaceRecord> Store::Describe(const SpaceRef& ref) const {
   return ReadRecord(database);
 }
 
-StatusOr<Space> Store::Load(const SpaceRef& ref, Parts parts) const {
+StatusOr<Space> Store::Load(const SpaceRef& ref, ReadOptions options) const {
   FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
   FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
-  return ReadSpace(database, parts);
+  return ReadSpace(database, options.training_state, {options.lazy, verified_.get()});
+}
+
+StatusOr<uint64_t> Store::PrivateBytes(const SpaceRef& ref) const {
+  FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
+  FIRTH_ASSIGN_OR_RETURN(const v1::SpaceRecord record, ReadRecord(database));
+  const bool copied = record.format_version() < 2;
+  // Sparse cells are searched through a copy of them by column.
+  if (record.sparse()) return (copied ? 2 : 1) * database.TableBytes();
+  if (!copied) return 0;
+  const uint64_t row_bytes = RoundUp(record.dimension(), Matrix::kLineFloats) * sizeof(float);
+  constexpr uint64_t kBytesPerName = 80;  // Its text, its places in the tables, and its lengths.
+  return (record.words() + record.searchable_documents()) * (row_bytes * 9 / 8 + kBytesPerName) +
+         record.subwords().buckets() * row_bytes;
+}
+
+Status Store::Verify(const SpaceRef& ref) const {
+  FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
+  FIRTH_RETURN_IF_ERROR(ReadSpace(database, /*training_state=*/false, {}).status());
+  FIRTH_RETURN_IF_ERROR(database.VerifyTables());
+  const fs::path training = TrainingFolderOf(database.folder());
+  if (std::error_code error; !fs::exists(training, error)) return OkStatus();
+  FIRTH_ASSIGN_OR_RETURN(const Database state, Database::Open(training));
+  FIRTH_RETURN_IF_ERROR(state.MapParts({}).status());
+  return state.VerifyTables();
 }
 
 Status Store::CheckWritable(const std::string& name) const {
@@ -145,7 +172,8 @@ Status Store::CheckWritable(const std::string& name) const {
   return fs::exists(root_ / name, error) ? File::Scratch(root_ / name).status() : OkStatus();
 }
 
-StatusOr<SpaceRef> Store::Publish(const std::string& name, const Space& space) const {
+StatusOr<SpaceRef> Store::Publish(const std::string& name, const Space& space,
+                                  std::optional<uint32_t> expected_current) const {
   FIRTH_RETURN_IF_ERROR(CheckWritable(name));
   FIRTH_ASSIGN_OR_RETURN(Staging staging, Staging::Create(root_));
   FIRTH_RETURN_IF_ERROR(WriteSpace(staging.path(), space));
@@ -154,10 +182,21 @@ StatusOr<SpaceRef> Store::Publish(const std::string& name, const Space& space) c
   if (error) return SystemError("cannot make " + (root_ / name).string(), error.value());
   FIRTH_RETURN_IF_ERROR(SyncPath(root_));
   FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / name));
-  FIRTH_ASSIGN_OR_RETURN(const Listing listing, ListVersions(root_ / name));
-  SpaceRef ref{name, listing.highest_ever + 1};
-  FIRTH_RETURN_IF_ERROR(staging.MoveTo(FolderOf(ref)));
-  return ref;
+  // The lock may not reach other machines, but only one rename can win a number.
+  for (;;) {
+    FIRTH_ASSIGN_OR_RETURN(const Listing listing, ListVersions(root_ / name));
+    if (expected_current) {
+      const StatusOr<History> history = HistoryOf(name);
+      if (!history.ok() && !absl::IsNotFound(history.status())) return history.status();
+      if ((history.ok() ? history->current : 0) != *expected_current)
+        return Error(StatusCode::kAborted, "another version of '{}' became current meanwhile",
+                     name);
+    }
+    SpaceRef ref{name, listing.highest_ever + 1};
+    const Status moved = staging.MoveTo(FolderOf(ref));
+    if (moved.ok()) return ref;
+    if (!absl::IsAlreadyExists(moved)) return moved;
+  }
 }
 
 StatusOr<SpaceRef> Store::RollBack(const SpaceRef& ref) const {

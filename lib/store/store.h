@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "lib/base/file.h"
 #include "lib/space/space.h"
+#include "lib/store/mapped_part.h"
 
 namespace firth {
 
@@ -22,6 +25,13 @@ struct SpaceRef {
 
 // Queries do without what only further training needs.
 enum class Parts : uint8_t { kForQueries, kAll };
+
+struct ReadOptions {
+  bool training_state = false;  // What only further training needs, if the version still has it.
+  // Verify each page when it is first read, and throw DamagedError there, in place of all of them
+  // now. For a command that reads little.
+  bool lazy = false;
+};
 
 struct History {
   std::vector<uint32_t> versions;  // Ascending; never empty.
@@ -42,12 +52,24 @@ class Store {
   StatusOr<SpaceRef> Resolve(const SpaceRef& ref) const;
 
   StatusOr<v1::SpaceRecord> Describe(const SpaceRef& ref) const;
-  StatusOr<Space> Load(const SpaceRef& ref, Parts parts = Parts::kForQueries) const;
+  // Maps a version, which stays readable even if it is deleted. A file is not verified again while
+  // a Space that this Store or a copy of it loaded still holds it.
+  StatusOr<Space> Load(const SpaceRef& ref, ReadOptions options = {}) const;
+  StatusOr<Space> Load(const SpaceRef& ref, Parts parts) const {
+    return Load(ref, {.training_state = parts == Parts::kAll});
+  }
+  // About how much memory of its own a process needs to load a version and search it.
+  StatusOr<uint64_t> PrivateBytes(const SpaceRef& ref) const;
+  // Reads every byte of a version against its checksums.
+  Status Verify(const SpaceRef& ref) const;
 
   // Makes the store if need be, and finds out before any long work whether Publish could succeed.
   Status CheckWritable(const std::string& name) const;
-  // Adds the next version, whole or not at all, and makes it current.
-  StatusOr<SpaceRef> Publish(const std::string& name, const Space& space) const;
+  // Adds the next version, whole or not at all, and makes it current. It shares the files of
+  // what `space` has unchanged from a stored version. With `expected_current`, it is ABORTED unless
+  // that version is still the current one, or for 0 unless the space has none.
+  StatusOr<SpaceRef> Publish(const std::string& name, const Space& space,
+                             std::optional<uint32_t> expected_current = std::nullopt) const;
 
   // Makes `ref` current until the next Publish. Version 0 means the one before the current.
   StatusOr<SpaceRef> RollBack(const SpaceRef& ref) const;
@@ -62,6 +84,7 @@ class Store {
 
  private:
   fs::path root_;
+  std::shared_ptr<VerifiedFiles> verified_ = std::make_shared<VerifiedFiles>();
 };
 
 }  // namespace firth

@@ -3,40 +3,40 @@
 #include <bit>
 #include <stdexcept>
 
-#include <absl/hash/hash.h>
-#include <absl/strings/string_view.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 namespace firth {
 namespace {
 
-uint32_t HashOf(std::string_view word) {
-  return absl::HashOf(absl::string_view(word.data(), word.size()));
-}
+// Stored tables depend on it. XXH3's values are the same on every machine and in every release.
+uint32_t HashOf(std::string_view word) { return XXH3_64bits(word.data(), word.size()); }
 
 }  // namespace
 
-size_t Lexicon::Probe(std::string_view word, uint32_t hash) const {
-  for (size_t at = hash;; ++at) {
-    at &= slots_.size() - 1;
+std::pair<size_t, Lexicon::Slot> Lexicon::Probe(std::string_view word, uint32_t hash) const {
+  const size_t mask = slots_.size() - 1;
+  for (size_t at = hash & mask;; at = (at + 1) & mask) {
     const Slot slot = slots_[at];
-    if (slot.id_plus_one == 0) return at;
-    if (slot.hash == hash && (*this)[slot.id_plus_one - 1] == word) return at;
+    if (slot.id_plus_one == 0 || (slot.hash == hash && (*this)[slot.id_plus_one - 1] == word))
+      return {at, slot};
   }
 }
 
 std::optional<WordId> Lexicon::Find(std::string_view word) const {
-  const Slot slot = slots_[Probe(word, HashOf(word))];
+  const Slot slot = Probe(word, HashOf(word)).second;
   return slot.id_plus_one == 0 ? std::nullopt : std::optional(slot.id_plus_one - 1);
 }
 
 std::pair<WordId, bool> Lexicon::Add(std::string_view word) {
   const uint32_t hash = HashOf(word);
-  Slot& slot = slots_[Probe(word, hash)];
+  const auto [at, slot] = Probe(word, hash);
   if (slot.id_plus_one != 0) return {slot.id_plus_one - 1, false};
   if (size() == kMaxWords) throw std::length_error("more than a billion distinct words");
-  text_ += word;
-  offsets_.push_back(text_.size());
-  slot = {hash, static_cast<uint32_t>(size())};
+  std::vector<char>& text = text_.Edit();
+  text.insert(text.end(), word.begin(), word.end());
+  offsets_.push_back(text.size());
+  slots_[at] = {hash, static_cast<uint32_t>(size())};
   Reserve(size());
   return {size() - 1, true};
 }

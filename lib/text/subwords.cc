@@ -33,7 +33,7 @@ std::vector<uint32_t> NgramHashes(std::string_view word, const v1::Subwords& sub
 }  // namespace
 
 std::vector<uint32_t> SubwordBuckets(std::string_view word, const v1::Subwords& subwords,
-                                     const std::vector<uint32_t>* known) {
+                                     const CowVector<uint32_t>* known) {
   std::vector<uint32_t> buckets;
   for (const uint32_t hash : NgramHashes(word, subwords)) {
     if (known == nullptr || std::ranges::binary_search(*known, hash))

@@ -12,7 +12,7 @@ namespace firth {
 // The bucket of each character n-gram of "<word>", as fastText finds it (Bojanowski et al. 2017).
 // With `known`, other n-grams are left out: their buckets hold only what strangers put there.
 std::vector<uint32_t> SubwordBuckets(std::string_view word, const v1::Subwords& subwords,
-                                     const std::vector<uint32_t>* known = nullptr);
+                                     const CowVector<uint32_t>* known = nullptr);
 
 // The hashes of all the words' n-grams, in order.
 std::vector<uint32_t> KnownNgrams(const Lexicon& words, const v1::Subwords& subwords);

@@ -3,13 +3,22 @@
 namespace firth {
 namespace {
 
-size_t DefaultTableBytes(const Vectors& vectors) {
-  const size_t bytes = vectors.dense() ? vectors.rows() * vectors.dimension() * sizeof(float)
-                                       : vectors.sparse()->cells.size() * sizeof(Cell);
-  return std::max<size_t>(bytes / 8, 32'000'000);
+size_t DefaultTableBytes(const v1::SpaceRecord& record) {
+  const size_t vector_bytes =
+      record.sparse() ? 0 : record.words() * record.dimension() * sizeof(float);
+  return std::max<size_t>(vector_bytes / 8, 32'000'000);
 }
 
 }  // namespace
+
+StatusOr<size_t> Snapshot::PrivateBytes(const Store& store, const SpaceRef& ref,
+                                        std::optional<size_t> table_bytes) {
+  FIRTH_ASSIGN_OR_RETURN(const v1::SpaceRecord record, store.Describe(ref));
+  FIRTH_ASSIGN_OR_RETURN(const size_t loaded, store.PrivateBytes(ref));
+  const size_t every_list = record.words() * NeighborTable::kDepth * sizeof(WordId);
+  const size_t table = table_bytes.value_or(DefaultTableBytes(record));
+  return loaded + std::min(table, 2 * every_list);
+}
 
 Snapshot::Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> table_bytes,
                    size_t threads)
@@ -23,6 +32,6 @@ Snapshot::Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> tabl
       slips(space->vocabulary.words),
       tokens(space->vocabulary.total()),
       table(scorer(), space->record.metric(),
-            table_bytes.value_or(DefaultTableBytes(space->vectors))) {}
+            table_bytes.value_or(DefaultTableBytes(space->record))) {}
 
 }  // namespace firth

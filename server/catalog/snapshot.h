@@ -19,6 +19,10 @@ struct Snapshot {
   // Without a budget, the neighbour table gets an eighth of the vectors' size, and at least 32 MB.
   Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> table_bytes, size_t threads);
 
+  // About the most memory that a snapshot of `ref` would not share with other processes.
+  static StatusOr<size_t> PrivateBytes(const Store& store, const SpaceRef& ref,
+                                       std::optional<size_t> table_bytes);
+
   const Scorer& scorer() const { return index.scorer(); }
   const Lexicon& words() const { return space->vocabulary.words; }
 

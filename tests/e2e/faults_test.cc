@@ -49,7 +49,7 @@ TEST_F(Faults, PublishersOfOneNameEachGetAWholeVersion) {
 TEST_F(Faults, VerifyFindsDamageAndQueriesRefuseIt) {
   ImportAnimals();
   ImportAnimals();
-  Output("printf XX | dd of=$(ls store/s/2/*.sst) bs=1 seek=40 conv=notrunc");
+  Output("LC_ALL=C sed -i s/owl/elk/ store/s/2/*.sst");
   const Outcome outcome = Run("firth verify");
   EXPECT_EQ(outcome.code, 1);
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("s@1\tok\n"), HasSubstr("s@2\tstore/s/2 is damaged")));

@@ -33,7 +33,7 @@ TEST_F(Stores, KeepEveryValueAcrossBlocks) {
   const Space back = Ok(store_.Load(Ok(store_.Publish("s", space))));
   EXPECT_TRUE(SameSpace(back, space));
   EXPECT_EQ(back.record.options().window(), 7);
-  EXPECT_EQ(back.record.format_version(), 1);
+  EXPECT_EQ(back.record.format_version(), 2);
   EXPECT_EQ(Ok(store_.Describe({"s"})).words(), 3000);
 }
 

@@ -57,7 +57,8 @@ Space RandomSpace(size_t rows, size_t dimension, uint64_t seed) {
   for (size_t i = 0; i < centers.rows(); ++i)
     std::ranges::generate(centers[i], [&] { return 0.5F + normal(random); });
   Space space;
-  Matrix& matrix = space.vectors.storage.emplace<Matrix>(rows, dimension);
+  space.vectors = Matrix(rows, dimension);
+  Matrix& matrix = space.vectors.mutable_dense();
   for (size_t row = 0; row < rows; ++row) {
     const float length = std::exp(normal(random) / 2);
     std::ranges::transform(centers[random() % centers.rows()], matrix.data(row),
@@ -70,7 +71,8 @@ Space RandomSpace(size_t rows, size_t dimension, uint64_t seed) {
 
 Space SpaceOf(const std::vector<std::pair<std::string, std::vector<float>>>& rows) {
   Space space;
-  Matrix& matrix = space.vectors.storage.emplace<Matrix>(rows.size(), rows[0].second.size());
+  space.vectors = Matrix(rows.size(), rows[0].second.size());
+  Matrix& matrix = space.vectors.mutable_dense();
   for (const auto& [word, values] : rows)
     std::ranges::copy(values, matrix.data(space.vocabulary.Add(word, 0)));
   space.record.set_metric(v1::METRIC_COSINE);

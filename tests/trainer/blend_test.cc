@@ -19,7 +19,7 @@ Eigen::MatrixXd InDouble(const Matrix& matrix) {
 }
 
 Matrix RandomRows(size_t rows, size_t dim, uint64_t seed) {
-  return std::get<Matrix>(RandomSpace(rows, dim, seed).vectors.storage);
+  return std::move(RandomSpace(rows, dim, seed).vectors.mutable_dense());
 }
 
 TEST_F(Blend, TheJoinIsAPcaOfTheCentredDirections) {
@@ -28,7 +28,7 @@ TEST_F(Blend, TheJoinIsAPcaOfTheCentredDirections) {
   std::array<Space, 2> members;
   std::vector<Eigen::MatrixXd> directions;
   for (Space& member : members) {
-    member.vectors.storage = RandomRows(kWords, kDim, directions.size());
+    member.vectors = RandomRows(kWords, kDim, directions.size());
     member.outputs = RandomRows(kWords, kDim, directions.size() + 1);
     for (const Matrix* matrix : {member.vectors.dense(), &std::as_const(member.outputs)}) {
       const Eigen::MatrixXd unit = InDouble(*matrix).rowwise().normalized();

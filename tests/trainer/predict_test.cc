@@ -192,15 +192,17 @@ TEST_F(Prediction, FurtherTrainingStartsWhereTheSpaceStopped) {
                             "model: MODEL_CBOW subwords: true position_weights: true"}) {
     const Store store(folder_ / "store");
     const Space first = Ok(TrainOn(text, std::string(model) + " dim: 4 sample: 0 epochs: 2"));
-    const Base base{"s", Ok(store.Load(Ok(store.Publish("s", first)), Parts::kAll))};
+    const Base base{"s", Ok(store.Load(Ok(store.Publish("s", first)), {.training_state = true}))};
     v1::TrainingOptions still;
     still.set_learning_rate(1e-12);
     const Space second =
         Ok(Train({.paths = {Write("input", text)}},
                  Ok(ContinuedOptions(first.record.options(), still)), training_, &base));
+    // A blend is made anew from networks that were stored in eight bits.
+    const float tolerance = first.members.empty() ? 1e-3F : 0.05F;
     for (WordId word = 0; word < first.vocabulary.size(); ++word) {
       ASSERT_THAT(second.vectors.Row(word),
-                  testing::Pointwise(testing::FloatNear(1e-3F), first.vectors.Row(word)))
+                  testing::Pointwise(testing::FloatNear(tolerance), first.vectors.Row(word)))
           << model;
     }
     EXPECT_LT(second.record.epoch_losses(0), 1.02 * first.record.epoch_losses(1)) << model;

@@ -41,7 +41,7 @@ void UseSpelling(const Vocabulary& vocabulary, size_t threads, Space& space) {
   // More of it answers more analogies about grammar, and fewer about meaning.
   constexpr float kShare = 0.27F;
   const Spelling spelling(vocabulary.words, space.record.subwords());
-  Matrix& vectors = std::get<Matrix>(space.vectors.storage);
+  Matrix& vectors = space.vectors.mutable_dense();
   std::vector<float> trust(vocabulary.size(), 0.7F);
   spelling.Add(spelling.Fit(vectors, trust), kShare, vectors);
   space.vectors.ScaleRowsToUnitLength(threads);
@@ -50,7 +50,9 @@ void UseSpelling(const Vocabulary& vocabulary, size_t threads, Space& space) {
   std::ranges::transform(vocabulary.counts, trust.begin(), [&](uint64_t count) {
     return std::min(14.0, std::sqrt(count / usual_count));
   });
-  space.subwords = spelling.Fit(vectors, trust);
+  // They are twice as many as the words, and their fit is far coarser than 16 bits.
+  space.subwords =
+      QuantizedMatrix(spelling.Fit(vectors, trust), QuantizedMatrix::Precision::kInt16);
 }
 
 }  // namespace
@@ -62,7 +64,7 @@ Status TrainBlend(const Corpus& corpus, const TrainingContext& training, Space& 
   FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, training, space, base));
   if (!training.leads()) return OkStatus();
 
-  FIRTH_ASSIGN_OR_RETURN(space.vectors.storage,
+  FIRTH_ASSIGN_OR_RETURN(space.vectors,
                          JoinMembers(space.members[0], space.members[1], training.threads));
   space.vectors.ScaleRowsToUnitLength(training.threads);
   if (space.record.has_subwords()) UseSpelling(corpus.vocabulary, training.threads, space);

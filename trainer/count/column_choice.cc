@@ -37,7 +37,7 @@ std::vector<double> ColumnVariances(const SparseMatrix& matrix) {
 }
 
 void KeepColumns(std::span<const double> merits, size_t count, Space& space) {
-  SparseMatrix& matrix = std::get<SparseMatrix>(space.vectors.storage);
+  SparseMatrix& matrix = space.vectors.mutable_sparse();
   std::vector<uint32_t> kept(matrix.columns);
   std::iota(kept.begin(), kept.end(), 0);
   std::ranges::stable_sort(kept, std::greater(), [&](uint32_t column) { return merits[column]; });
@@ -61,7 +61,7 @@ void KeepColumns(std::span<const double> merits, size_t count, Space& space) {
   if (count > kMostDenseColumns) return;
   Matrix dense(matrix.rows(), count);
   for (size_t row = 0; row < dense.rows(); ++row) matrix.ExpandRow(row, dense[row]);
-  space.vectors.storage = std::move(dense);
+  space.vectors = std::move(dense);
 }
 
 }  // namespace firth

@@ -38,13 +38,14 @@ Status ReduceBySvd(const TrainingContext& training, Space& space) {
   space.record.mutable_singular_values()->Assign(svd.values.begin(), svd.values.end());
   if (space.documents.ids.size() > 0) {
     // A document is folded in as a query will be: its weighted counts times U.
-    Matrix& documents = space.documents.vectors.storage.emplace<Matrix>(matrix.columns, rank);
+    space.documents.vectors = Matrix(matrix.columns, rank);
+    Matrix& documents = space.documents.vectors.mutable_dense();
     matrix.TransposeCells(training.threads)
         .MultiplyCells(svd.scaled_left, training.threads, documents);
     ScaleColumns(SingularPowers(space.record, -1), documents);
   }
   ScaleColumns(SingularPowers(space.record, options.singular_exponent() - 1), svd.scaled_left);
-  space.vectors.storage = std::move(svd.scaled_left);
+  space.vectors = std::move(svd.scaled_left);
   space.contexts = {};
   return OkStatus();
 }
@@ -53,7 +54,7 @@ Status ReduceBySvd(const TrainingContext& training, Space& space) {
 
 Status WeighAndReduce(const TrainingContext& training, Space& space) {
   const v1::TrainingOptions& options = space.record.options();
-  SparseMatrix& matrix = std::get<SparseMatrix>(space.vectors.storage);
+  SparseMatrix& matrix = space.vectors.mutable_sparse();
   const Marginals sums(matrix);
   std::vector<double> merits =
       options.reduction() == v1::REDUCTION_ENTROPY ? ColumnEntropies(matrix, sums) : sums.columns;
@@ -61,7 +62,7 @@ Status WeighAndReduce(const TrainingContext& training, Space& space) {
   if (KeepsDocuments(options)) {
     space.documents = {.ids = space.contexts, .term_weights = std::move(term_weights)};
     if (options.reduction() == v1::REDUCTION_NONE)
-      space.documents.vectors.storage = matrix.TransposeCells(training.threads);
+      space.documents.vectors = matrix.TransposeCells(training.threads);
   }
   if (matrix.cells.size() == 0 && matrix.background.empty()) {
     return Invalid("every cell of the weighted matrix is zero: give more text or more documents");

@@ -135,7 +135,8 @@ std::vector<RowGroup> ConsecutiveGroups(const Vocabulary& vocabulary, size_t win
 
 Status CountMatrix(const Corpus& corpus, const TrainingContext& training, Space& space) {
   const v1::TrainingOptions& options = space.record.options();
-  SparseMatrix& matrix = space.vectors.storage.emplace<SparseMatrix>();
+  space.vectors = SparseMatrix();
+  SparseMatrix& matrix = space.vectors.mutable_sparse();
   matrix.columns = Segment(corpus, options).columns();
   if (options.max_contexts() > 0) {
     const size_t sides = matrix.columns / corpus.vocabulary.size();

@@ -109,7 +109,7 @@ Status TrainGlove(const Corpus& corpus, const TrainingContext& training, Space& 
     std::ranges::copy(vectors[2 * word + 1], vectors.data(word));
   }
   vectors.ResizeRows(words);
-  space.vectors.storage = std::move(vectors);
+  space.vectors = std::move(vectors);
   return OkStatus();
 }
 

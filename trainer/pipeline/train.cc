@@ -27,15 +27,19 @@ Vocabulary Extended(const Vocabulary& base, const Vocabulary& counted,
   return SelectWords(all, {});
 }
 
-Status LearnFromText(CorpusSource source, const TrainingContext& training, const Space* base,
+Status LearnFromText(const CorpusSource& source, const TrainingContext& training, const Space* base,
                      Space& space) {
   v1::TrainingOptions& options = *space.record.mutable_options();
-  source.phrased_as = base;
-  FIRTH_ASSIGN_OR_RETURN(
-      Corpus corpus, ReadCorpus(source, options, training, [&](const Vocabulary& counted) {
-        FitToTokens(counted.total(), options);
-        return base ? Extended(base->vocabulary, counted, options) : SelectWords(counted, options);
-      }));
+  FIRTH_ASSIGN_OR_RETURN(Corpus corpus, ReadCorpus(
+                                            source, options, training,
+                                            [&](const Vocabulary& counted) {
+                                              FitToTokens(counted.total(), options);
+                                              return base ? Extended(base->vocabulary, counted,
+                                                                     options)
+                                                          : SelectWords(counted, options);
+                                            },
+                                            base));
+  space.record.set_tokenizer_version(corpus.tokenizer_version);
   if (options.has_window() && corpus.tokens == corpus.documents) {
     return Invalid(
         "no document has two words: if the text has one word to a line, pass --documents files");

@@ -65,7 +65,7 @@ StatusOr<Space> RunWord2Vec(const Word2VecJob& job, const TrainingContext& train
   if (!job.train) return space;
   *space.record.mutable_options() = job.options;
   FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, training, space));
-  PrependEndOfLine(std::get<Matrix>(space.vectors.storage));
+  PrependEndOfLine(space.vectors.mutable_dense());
   return space;
 }
 

@@ -43,7 +43,7 @@ void Network::Inherit(const Space& base, std::span<const std::optional<WordId>> 
     PartsOf(*word, parts);
     const std::span<float> own = words[*word];
     std::ranges::fill(own, 0);
-    simd::AddScaled(parts.size(), (*base.vectors.dense())[old], own);
+    simd::AddScaled(parts.size(), base.vectors.DenseRow(old), own);
     for (const float* ngram : std::span(parts).subspan(1))
       simd::AddScaled(-1, {ngram, own.size()}, own);
     // A hierarchical softmax has none to pass on, since new counts make a new tree.
@@ -60,16 +60,17 @@ void Network::MoveInto(Space& space, size_t threads) {
         simd::AverageRows(parts, words.columns(), std::array{words.data(word)});
       }
     });
-    space.subwords = Matrix(space.record.subwords().buckets(), words.columns());
+    Matrix buckets(space.record.subwords().buckets(), words.columns());
     for (size_t row = 0; row < ngrams.rows(); ++row)
-      std::ranges::copy(ngrams[row], space.subwords.data(ngram_table->buckets()[row]));
+      std::ranges::copy(ngrams[row], buckets.data(ngram_table->buckets()[row]));
+    space.subwords = std::move(buckets);
     ngrams = Matrix();
   }
   const bool tree_only = space.record.options().objective() == v1::OBJECTIVE_HIERARCHICAL;
   outputs.ResizeRows(tree_only ? 0 : words.rows());
   space.outputs = std::move(outputs);
   space.positions = std::move(positions);
-  space.vectors.storage = std::move(words);
+  space.vectors = std::move(words);
 }
 
 void Network::PartsOf(WordId word, std::vector<float*>& parts) {

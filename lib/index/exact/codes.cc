@@ -7,92 +7,32 @@
 #include "lib/simd/vector_ops.h"
 
 namespace firth {
-namespace {
-
-enum Statistic : uint8_t { kMean, kSpread, kInverseSpread, kStatistics };
-
-// Covers the rounding of the bound itself, which is computed in float.
-constexpr float kFloatSlack = 2e-5F;
-
-}  // namespace
-
-// Word vectors share a large common part and have a few loud components. Taking out the first and
-// evening out the second lowers the error by a quarter.
-void Codes::Calibrate(const Scorer& scorer) {
-  constexpr size_t kSample = 2048;
-  const Matrix& matrix = *scorer.vectors().dense();
-  std::vector<double> sums(dimension_);
-  std::vector<double> squares(dimension_);
-  double count = 1e-9;
-  for (size_t row = 0; row < matrix.rows(); row += CeilDiv(matrix.rows(), kSample)) {
-    if (scorer.length(row) == 0) continue;
-    ++count;
-    const double scale = 1 / scorer.length(row);
-    for (size_t j = 0; j < dimension_; ++j) {
-      const double value = matrix[row][j] * scale;
-      sums[j] += value;
-      squares[j] += value * value;
-    }
-  }
-  for (size_t j = 0; j < dimension_; ++j) {
-    const double mean = sums[j] / count;
-    const double spread = std::sqrt(std::max(squares[j] / count - mean * mean, 1e-4 / dimension_));
-    statistics_[kMean][j] = mean;
-    statistics_[kSpread][j] = spread;
-    statistics_[kInverseSpread][j] = 1 / spread;
-  }
-}
 
 Codes::Codes(const Scorer& scorer, size_t threads)
-    : dimension_(scorer.dimension()),
-      rows_(scorer.rows()),
-      statistics_(kStatistics, dimension_),
-      codes_(blocks() * simd::BlockBytes(dimension_)),
-      steps_(blocks() * simd::kBlockRows),
-      errors_(steps_.size()),
-      lengths_(steps_.size()) {
-  Calibrate(scorer);
-  constexpr size_t kGrain = 512 * simd::kBlockRows;
-  std::vector<float> longest(CeilDiv(rows_, kGrain) + 1);
-  ParallelFor(threads, rows_, kGrain, [&](size_t begin, size_t end) {
-    Matrix scratch(1, dimension_);
-    const simd::Quantizer quantizer{statistics_.data(kMean), statistics_.data(kSpread),
-                                    statistics_.data(kInverseSpread), scratch.data(), dimension_};
-    float longest_here = 0;
-    for (size_t row = begin; row < end; ++row) {
-      if (row + 2 < end) scorer.Prefetch(row + 2);
-      const double length = scorer.length(row);
-      const bool scalable = scorer.scalable(row);
-      const simd::EncodedRow encoded = simd::EncodeRow(
-          quantizer, scorer.vectors().dense()->data(row), scalable ? 1 / length : 0,
-          row % simd::kBlockRows, &codes_[row / simd::kBlockRows * simd::BlockBytes(dimension_)]);
-      steps_[row] = encoded.step;
-      errors_[row] = scalable || length == 0 ? encoded.error + kFloatSlack : HUGE_VALF;
-      lengths_[row] = length;
-      longest_here = std::max(longest_here, encoded.code_length);
-    }
-    longest[begin / kGrain] = longest_here;
-  });
-  longest_code_ = std::ranges::max(longest);
-}
+    : rows_(scorer.rows()),
+      table_(scorer.vectors().Codes(threads)),
+      view_{table_.codes.data(), table_.steps.data(), table_.errors.data(), table_.lengths.data(),
+            scorer.dimension()} {}
 
 simd::CodeQuery Codes::Encode(std::span<const float> vector, double scale,
                               std::vector<uint32_t>& weights) const {
   // Each loop here does one thing, so that the compiler can vectorise it.
-  const size_t padded = 4 * simd::CodeGroups(dimension_);
+  const size_t dimension = view_.dim;
+  const size_t padded = 4 * simd::CodeGroups(dimension);
+  const float longest_code = table_.longest_code[0];
   std::vector<float> floats(2 * padded);
   const std::span<float> scaled = std::span(floats).first(padded);
   const std::span<float> misses = std::span(floats).last(padded);
   std::ranges::transform(vector, scaled.begin(),
                          [=](float value) -> float { return value * scale; });
-  const double base = simd::Dot(scaled.first(dimension_), statistics_[kMean]);
-  std::ranges::transform(scaled, statistics_[kSpread], scaled.begin(), std::multiplies());
+  const double base = simd::Dot(scaled.first(dimension), table_.means.subspan(0, dimension));
+  std::ranges::transform(scaled, table_.spreads.span(), scaled.begin(), std::multiplies());
   std::ranges::transform(scaled, misses.begin(), [](float value) { return std::abs(value); });
   const float largest = std::max(1e-30F, misses[simd::IndexOfMax(misses)]);
   const float length = std::sqrt(simd::Dot(scaled, scaled));
   // The finest step with which no row's sum can leave 16 bits: |codes - 8| |weights| < 2^15.
   // Rounding lengthens the weights, so the first try may have to be made coarser.
-  const float most_length = 32'700 / (longest_code_ + 0.5F * std::sqrt(padded));
+  const float most_length = 32'700 / (longest_code + 0.5F * std::sqrt(padded));
   std::vector<int16_t> rounded(padded);
   for (float step = std::max(largest / 127, 1.01F * length / most_length);; step *= 1.05F) {
     for (size_t j = 0; j < padded; ++j) {
@@ -112,7 +52,7 @@ simd::CodeQuery Codes::Encode(std::span<const float> vector, double scale,
     return {.weights = weights.data(),
             .start = static_cast<int16_t>(-8 * sum),
             .slope = step,
-            .intercept = step * sum / 2 + miss * longest_code_,
+            .intercept = step * sum / 2 + miss * longest_code,
             .base = static_cast<float>(base)};
   }
 }

@@ -77,7 +77,7 @@ class CosineTable {
     for (size_t first = 0; first < rows_; first += kPanel) {
       right.resize(std::min(kPanel, rows_ - first));
       for (size_t j = 0; j < right.size(); ++j)
-        right[j] = scorer_.vectors().dense()->data(first + j);
+        right[j] = scorer_.vectors().DenseRow(first + j).data();
       simd::DotProducts(left, right, units.columns(), products.data());
       for (size_t i = 0; i < size(); ++i)
         std::copy_n(&products[i * right.size()], right.size(), &cosines_[i][first]);

@@ -17,12 +17,6 @@ double FromDot(double dot, double length_a, double length_b, v1::Metric metric) 
   return dot == 0 ? 0 : std::clamp(dot / (length_a * length_b), -1.0, 1.0);
 }
 
-double DenseScore(const Probe& probe, std::span<const float> row, double length,
-                  v1::Metric metric) {
-  if (metric == v1::METRIC_EUCLIDEAN) return std::sqrt(simd::SquaredDistance(probe.values, row));
-  return FromDot(simd::Dot(probe.values, row), probe.length, length, metric);
-}
-
 }  // namespace
 
 Probe::Probe(std::vector<float> vector)
@@ -32,14 +26,10 @@ Scorer::Scorer(std::shared_ptr<const Vectors> vectors, size_t threads)
     : vectors_(std::move(vectors)), lengths_(vectors_->Lengths(threads)) {}
 
 double Scorer::Score(const Probe& probe, WordId row, v1::Metric metric) const {
-  if (const Matrix* matrix = vectors_->dense())
-    return DenseScore(probe, (*matrix)[row], lengths_[row], metric);
-  const SparseMatrix& matrix = *vectors_->sparse();
-  if (!matrix.background.empty()) return Score(probe, Row(row), metric);
-  double dot = 0;
-  for (const Cell& cell : matrix[row])
-    dot += static_cast<double>(cell.value) * probe.values[cell.column];
-  return FromDot(dot, probe.length, lengths_[row], metric);
+  // A distance from the dot product loses digits, so it is only for rows that are mostly zeros.
+  if (metric == v1::METRIC_EUCLIDEAN && !vectors_->has_only_cells())
+    return std::sqrt(vectors_->SquaredDistance(row, probe.values));
+  return FromDot(vectors_->Dot(row, probe.values), probe.length, lengths_[row], metric);
 }
 
 double Scorer::Score(const Probe& probe, const Term& term, v1::Metric metric) const {
@@ -47,13 +37,13 @@ double Scorer::Score(const Probe& probe, const Term& term, v1::Metric metric) co
 }
 
 double Scorer::Score(const Probe& a, const Probe& b, v1::Metric metric) {
-  return DenseScore(a, b.values, b.length, metric);
+  if (metric == v1::METRIC_EUCLIDEAN) return std::sqrt(simd::SquaredDistance(a.values, b.values));
+  return FromDot(simd::Dot(a.values, b.values), a.length, b.length, metric);
 }
 
 std::vector<double> Scorer::ScoreGroup(std::span<const Term> group, std::span<const Term> others,
                                        v1::Metric metric) const {
-  const SparseMatrix* sparse = vectors_->sparse();
-  const bool by_cells = sparse != nullptr && sparse->background.empty();
+  const bool by_cells = vectors_->has_only_cells();
   std::vector<Probe> probes;
   std::vector<std::array<float, kGroup>> columns(by_cells ? dimension() : 0);
   for (size_t i = 0; i < group.size(); ++i) {
@@ -71,7 +61,7 @@ std::vector<double> Scorer::ScoreGroup(std::span<const Term> group, std::span<co
     }
     // Each sum is in Score's order, and so is the same number.
     std::array<double, kGroup> dots{};
-    for (const Cell& cell : (*sparse)[*row]) {
+    for (const Cell& cell : vectors_->Cells(*row)) {
       for (size_t i = 0; i < kGroup; ++i)
         dots[i] += static_cast<double>(cell.value) * columns[cell.column][i];
     }
@@ -84,25 +74,14 @@ std::vector<double> Scorer::ScoreGroup(std::span<const Term> group, std::span<co
 Probe Scorer::Sum(std::span<const Term> terms) const {
   if (terms.size() == 1 && terms[0].weight == 1) return VectorOf(terms[0]);
   std::vector<double> sum(dimension());
-  const SparseMatrix* sparse = vectors_->sparse();
   for (const Term& term : terms) {
-    if (term.row && sparse != nullptr && sparse->background.empty()) {
-      for (const Cell& cell : (*sparse)[*term.row]) sum[cell.column] += term.weight * cell.value;
-      continue;
+    if (term.row) {
+      vectors_->AddTo(*term.row, term.weight, sum);
+    } else {
+      for (size_t i = 0; i < sum.size(); ++i) sum[i] += term.weight * term.values[i];
     }
-    std::vector<float> expanded;
-    std::span<const float> values = term.values;
-    if (term.row)
-      values = sparse ? expanded = vectors_->Row(*term.row) : (*vectors_->dense())[*term.row];
-    for (size_t i = 0; i < sum.size(); ++i) sum[i] += term.weight * values[i];
   }
   return Probe(std::vector<float>(sum.begin(), sum.end()));
-}
-
-size_t Scorer::row_cost() const {
-  const SparseMatrix* sparse = vectors_->sparse();
-  if (sparse == nullptr || !sparse->background.empty()) return dimension();
-  return 4 * CeilDiv(sparse->cells.size() + 1, rows());
 }
 
 }  // namespace firth

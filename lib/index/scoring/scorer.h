@@ -34,7 +34,7 @@ class Scorer {
 
   // Whether the row can be scaled to length 1 in float. One that cannot gets no bound from an
   // index, and so is always scored.
-  bool scalable(WordId row) const { return lengths_[row] > 1e-30 && lengths_[row] < 1e30; }
+  bool scalable(WordId row) const { return IsScalable(lengths_[row]); }
 
   // The cosine with a zero vector is 0.
   double Score(const Probe& probe, WordId row, v1::Metric metric) const;
@@ -53,16 +53,16 @@ class Scorer {
   Probe Sum(std::span<const Term> terms) const;
 
   // About how many operations Score takes for one row.
-  size_t row_cost() const;
+  size_t row_cost() const { return vectors_->row_cost(); }
 
   void Prefetch(WordId row) const {
-    __builtin_prefetch(&lengths_[row]);
-    if (const Matrix* matrix = vectors_->dense()) matrix->Prefetch(row);
+    __builtin_prefetch(lengths_.unchecked().data() + row);
+    vectors_->Prefetch(row);
   }
 
  private:
   std::shared_ptr<const Vectors> vectors_;
-  std::vector<double> lengths_;
+  Array<double> lengths_;
 };
 
 }  // namespace firth
