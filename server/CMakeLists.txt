@@ -2,7 +2,7 @@ firth_library(geometry geometry PUBLIC firth_index PRIVATE firth_linalg)
 firth_library(catalog catalog PUBLIC firth_index firth_store firth_log firth_spelling)
 firth_library(query query PUBLIC firth_catalog PRIVATE firth_geometry)
 firth_library(rpc rpc PUBLIC firth_query firth_grpc
-                      PRIVATE prometheus-cpp::core OpenSSL::Crypto)
+                      PRIVATE firth_health prometheus-cpp::core OpenSSL::Crypto)
 firth_library(http http PUBLIC firth_rpc PRIVATE httplib::httplib OpenSSL::SSL simdjson::simdjson)
 # The explorer's files become string literals.
 foreach(file index.html explorer.css explorer.js)
@@ -16,8 +16,8 @@ target_include_directories(firth_http PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 firth_library(host host PUBLIC firth_rpc
   PRIVATE firth_http "-Wl,--push-state,--no-as-needed,${GRPC_REFLECTION},--pop-state")
 
-add_custom_command(OUTPUT health.pb.cc health.pb.h DEPENDS host/health.proto
-  COMMAND ${PROTOC} -I ${CMAKE_CURRENT_SOURCE_DIR}/host --cpp_out=. health.proto)
+add_custom_command(OUTPUT health.pb.cc health.pb.h DEPENDS rpc/health.proto
+  COMMAND ${PROTOC} -I ${CMAKE_CURRENT_SOURCE_DIR}/rpc --cpp_out=. health.proto)
 add_library(firth_health STATIC health.pb.cc)
 target_include_directories(firth_health SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(firth_health PUBLIC PkgConfig::protobuf)

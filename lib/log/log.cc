@@ -14,7 +14,7 @@ void Log::Write(std::string_view level, std::string_view event, Fields fields) {
       absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone()), level, event);
   for (const auto& [key, value] : fields)
     line += fmt::format(R"(,"{}":{})", key, JsonString(value));
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   *out_ << line + "}\n" << std::flush;
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <initializer_list>
-#include <mutex>
 #include <ostream>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "lib/base/mutex.h"
 
 namespace firth {
 
@@ -23,8 +24,8 @@ class Log {
  private:
   void Write(std::string_view level, std::string_view event, Fields fields);
 
-  std::ostream* out_;
-  std::mutex mutex_;
+  Mutex mutex_;
+  std::ostream* const out_ ABSL_PT_GUARDED_BY(mutex_);
 };
 
 }  // namespace firth

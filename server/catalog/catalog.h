@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/base/memory_budget.h"
 #include "lib/log/log.h"
 #include "lib/store/store.h"
 #include "server/catalog/snapshot.h"
@@ -24,6 +25,7 @@ struct CatalogOptions {
   std::vector<std::string> spaces;    // The only names to serve; all, if empty.
   std::optional<size_t> table_bytes;  // For each version's neighbour table.
   size_t most_pinned = 4;             // Versions held beside the current ones.
+  MemoryBudget* memory = nullptr;     // If there is one, a version that would not fit is refused.
 };
 
 // The loaded versions of a store. A version is loaded aside and swapped in whole. Thread-safe.
@@ -35,6 +37,7 @@ class Catalog {
       : store_(std::move(store)), options_(std::move(options)), log_(log) {}
 
   const Store& store() const { return store_; }
+  const CatalogOptions& options() const { return options_; }
 
   // Null unless it is loaded. Never waits for a load.
   Handle Find(const SpaceRef& ref) const;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "lib/linalg/dense.h"
@@ -28,6 +29,15 @@ StatusOr<std::vector<Position>> ProjectByMds(const Points& points) {
   std::vector<Position> positions(count);
   for (size_t i = 0; i < count; ++i) positions[i] = {placed[i][0], axes == 2 ? placed[i][1] : 0};
   return positions;
+}
+
+LayoutCost CostOfMds(const Scorer& scorer, size_t count) {
+  const double columns = PointMaker::MostColumns(scorer, count);
+  const double side = std::min<double>(count, columns);
+  // The points and their centred copy; the products, and as much again twice for the eigenvectors.
+  return {count * columns * side / 8 + side * side * side,
+          sizeof(float) * 2 * (count * columns + scorer.dimension()) +
+              sizeof(double) * 3 * side * side};
 }
 
 }  // namespace firth

@@ -4,56 +4,53 @@
 #include "server/geometry/layout.h"
 
 namespace firth {
-namespace {
 
-Points SketchOf(const SparseMatrix& matrix, std::span<const WordId> rows) {
+size_t PointMaker::MostColumns(const Scorer& scorer, size_t count) {
+  if (!scorer.vectors().is_sparse()) return scorer.dimension();
   constexpr size_t kSketchFloats = size_t{16} << 20;
-  constexpr uint32_t kUnseen = UINT32_MAX;
-  // Columns take slots in turn as they are met, so none share one while there are slots to spare.
-  std::vector<uint32_t> turns(matrix.columns, kUnseen);
-  uint32_t met = 0;
-  for (size_t column = 0; !matrix.background.empty() && column < matrix.columns; ++column)
-    turns[column] = met++;
-  for (const WordId row : rows) {
-    for (const Cell& cell : matrix[row]) {
-      if (turns[cell.column] == kUnseen) turns[cell.column] = met++;
-    }
-  }
-  const size_t slots =
-      std::clamp<size_t>(met, 1, std::clamp<size_t>(kSketchFloats / rows.size(), 256, 16'384));
-  Random random(0);
-  std::vector<float> signs(matrix.columns);
-  for (size_t column = 0; column < matrix.columns; ++column) {
-    signs[column] = random.Below(2) == 0 ? 1 : -1;
-    turns[column] %= slots;
-  }
-  Points points{slots, std::vector<float>(rows.size() * slots)};
-  for (size_t i = 0; i < rows.size(); ++i) {
-    float* point = &points.values[i * slots];
-    for (const Cell& cell : matrix[rows[i]])
-      point[turns[cell.column]] += signs[cell.column] * cell.value;
-    for (size_t column = 0; !matrix.background.empty() && column < matrix.columns; ++column) {
-      point[turns[column]] += signs[column] * matrix.background.At(rows[i], column);
-    }
-  }
-  return points;
+  return std::min(scorer.dimension(),
+                  std::clamp<size_t>(kSketchFloats / std::max<size_t>(1, count), 256, 16'384));
 }
 
-}  // namespace
-
-Points PointsOf(const Scorer& scorer, std::span<const WordId> rows, v1::Metric metric) {
-  Points points{scorer.dimension()};
-  if (const Matrix* matrix = scorer.vectors().dense()) {
-    points.values.reserve(rows.size() * points.dimension);
-    for (const WordId row : rows)
-      points.values.insert(points.values.end(), (*matrix)[row].begin(), (*matrix)[row].end());
-  } else {
-    points = SketchOf(*scorer.vectors().sparse(), rows);
+PointMaker::PointMaker(const Scorer& scorer, std::span<const WordId> rows, v1::Metric metric)
+    : scorer_(scorer), metric_(metric), columns_(MostColumns(scorer, rows.size())) {
+  if (!scorer.vectors().is_sparse()) return;
+  const SparseMatrix* matrix = scorer.vectors().sparse();
+  constexpr uint32_t kUnseen = UINT32_MAX;
+  // Columns take slots in turn as they are met, so none share one while there are slots to spare.
+  slots_.assign(matrix->columns, kUnseen);
+  uint32_t met = 0;
+  for (size_t column = 0; !matrix->background.empty() && column < matrix->columns; ++column)
+    slots_[column] = met++;
+  for (const WordId row : rows) {
+    for (const Cell& cell : (*matrix)[row]) {
+      if (slots_[cell.column] == kUnseen) slots_[cell.column] = met++;
+    }
   }
-  for (size_t i = 0; metric == v1::METRIC_COSINE && i < rows.size(); ++i) {
-    const double scale = scorer.length(rows[i]) > 0 ? 1 / scorer.length(rows[i]) : 0;
-    for (float& value : std::span(points.values).subspan(i * points.dimension, points.dimension))
-      value *= scale;
+  columns_ = std::clamp<size_t>(met, 1, columns_);
+  Random random(0);
+  for (uint32_t& slot : slots_) {
+    signs_.push_back(random.Below(2) == 0 ? 1 : -1);
+    slot %= columns_;
+  }
+}
+
+Points PointMaker::Make(std::span<const WordId> rows) const {
+  Points points{columns_, std::vector<float>(rows.size() * columns_)};
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const std::span<float> point(&points.values[i * columns_], columns_);
+    if (!slots_.empty()) {
+      const SparseMatrix* matrix = scorer_.vectors().sparse();
+      for (const Cell& cell : (*matrix)[rows[i]])
+        point[slots_[cell.column]] += signs_[cell.column] * cell.value;
+      for (size_t column = 0; !matrix->background.empty() && column < matrix->columns; ++column)
+        point[slots_[column]] += signs_[column] * matrix->background.At(rows[i], column);
+    } else {
+      std::ranges::copy(scorer_.vectors().DenseRow(rows[i]), point.begin());
+    }
+    if (metric_ != v1::METRIC_COSINE) continue;
+    const double scale = scorer_.length(rows[i]) > 0 ? 1 / scorer_.length(rows[i]) : 0;
+    for (float& value : point) value *= scale;
   }
   return points;
 }

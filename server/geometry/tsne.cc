@@ -37,6 +37,8 @@ void ToConditionals(size_t self, double perplexity, std::span<float> row) {
   for (float& value : row) value /= total;
 }
 
+constexpr int kEarlyRounds = 250;
+constexpr int kRounds = 750;
 constexpr double kLeastSpread = 0.01;
 
 // Centres an axis, and widens it if it is shrinking toward the limits of float.
@@ -49,16 +51,20 @@ void KeepOpen(std::span<float> axis) {
   for (float& value : axis) value = (value - mean) * scale;
 }
 
-Matrix Affinities(const Points& points, double perplexity) {
+StatusOr<Matrix> Affinities(const Points& points, double perplexity, const IsAbandoned& abandoned) {
   const size_t count = points.size();
   Matrix affinities(count, count);
   for (size_t i = 0; i < count; ++i) {
+    if (abandoned()) return absl::CancelledError();
     for (size_t j = 0; j < i; ++j) {
       affinities[i][j] = affinities[j][i] =
           std::min(1e37, simd::SquaredDistance(points[i], points[j]));
     }
   }
-  for (size_t i = 0; i < count; ++i) ToConditionals(i, perplexity, affinities[i]);
+  for (size_t i = 0; i < count; ++i) {
+    if (abandoned()) return absl::CancelledError();
+    ToConditionals(i, perplexity, affinities[i]);
+  }
   for (size_t i = 0; i < count; ++i) {
     for (size_t j = 0; j < i; ++j) {
       affinities[i][j] = affinities[j][i] = (affinities[i][j] + affinities[j][i]) / (2 * count);
@@ -74,7 +80,7 @@ StatusOr<std::vector<Position>> ProjectByTsne(const Points& points, double perpl
   FIRTH_ASSIGN_OR_RETURN(std::vector<Position> positions, ProjectByMds(points));
   const size_t count = points.size();
   if (count < 3) return positions;
-  const Matrix affinities = Affinities(points, perplexity);
+  FIRTH_ASSIGN_OR_RETURN(const Matrix affinities, Affinities(points, perplexity, abandoned));
   Matrix map(2, count);
   double widest = 1e-300;
   for (const Position& position : positions) widest = std::max(widest, std::abs(position.x));
@@ -84,8 +90,6 @@ StatusOr<std::vector<Position>> ProjectByTsne(const Points& points, double perpl
   }
 
   // Descent on eq. 5 with momentum, a gain for each coordinate and early exaggeration.
-  constexpr int kEarlyRounds = 250;
-  constexpr int kRounds = 750;
   std::vector<simd::TsneForces> forces(count);
   std::vector<double> velocities(2 * count);
   std::vector<double> gains(2 * count, 1);
@@ -114,6 +118,13 @@ StatusOr<std::vector<Position>> ProjectByTsne(const Points& points, double perpl
   }
   for (size_t i = 0; i < count; ++i) positions[i] = {map[0][i], map[1][i]};
   return positions;
+}
+
+LayoutCost CostOfTsne(const Scorer& scorer, size_t count) {
+  const LayoutCost start = CostOfMds(scorer, count);
+  const double pairs = static_cast<double>(count) * count;
+  return {start.operations + pairs * (PointMaker::MostColumns(scorer, count) + 2 * kRounds),
+          start.bytes + pairs * sizeof(float)};
 }
 
 }  // namespace firth

@@ -39,14 +39,19 @@ StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFrom(const TlsFile
   return grpc::SslServerCredentials(options);
 }
 
+CatalogOptions WithBudget(CatalogOptions options, MemoryBudget& budget) {
+  options.memory = &budget;
+  return options;
+}
+
 }  // namespace
 
 Host::Host(const Store& store, HostOptions options, Log& log)
     : options_(std::move(options)),
       log_(log),
-      catalog_(store, options_.catalog, log),
-      engine_(catalog_, options_.catalog.threads),
-      service_(Service::Create(engine_, options_.service, log)) {}
+      budget_(options_.catalog.serving ? options_.memory_bytes : SIZE_MAX),
+      catalog_(store, WithBudget(options_.catalog, budget_), log),
+      dispatcher_(catalog_, budget_, options_.service, log) {}
 
 StatusOr<std::unique_ptr<Host>> Host::Start(const Store& store, HostOptions options, Log& log) {
   const TlsFiles tls = options.tls;
@@ -56,17 +61,17 @@ StatusOr<std::unique_ptr<Host>> Host::Start(const Store& store, HostOptions opti
   FIRTH_ASSIGN_OR_RETURN(const auto address, CheckedAddress(options.listen, options));
   FIRTH_ASSIGN_OR_RETURN(const auto metrics, CheckedAddress(options.metrics, options));
   FIRTH_ASSIGN_OR_RETURN(const auto http, CheckedAddress(options.http, options));
-  if (!options.token_file.empty()) {
-    FIRTH_ASSIGN_OR_RETURN(options.service.tokens, Tokens::Read(options.token_file));
-  }
   options.catalog.serving = address.has_value();
   FIRTH_RETURN_IF_ERROR(store.Names().status());
 
   std::unique_ptr<Host> host(new Host(store, std::move(options), log));
+  if (!host->options_.token_file.empty()) {
+    FIRTH_ASSIGN_OR_RETURN(host->tokens_, Tokens::Read(host->options_.token_file));
+  }
   if (address) host->catalog_.Refresh();
   FIRTH_RETURN_IF_ERROR(host->StartGrpc(address));
   if (!address) return host;
-  const Tokens& tokens = host->options_.service.tokens;
+  const Tokens& tokens = host->tokens_;
   if (http) {
     constexpr size_t kHttpThreads = 128;  // Each open connection holds one.
     const auto answer = [self = host.get(),
@@ -96,10 +101,13 @@ StatusOr<std::unique_ptr<Host>> Host::Start(const Store& store, HostOptions opti
 }
 
 Status Host::StartGrpc(const std::optional<Address>& address) {
-  grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  builder.RegisterService(service_->grpc_service());
-  builder.SetMaxReceiveMessageSize(limits::kRequestBytes);
+  service_ = std::make_unique<GrpcService>(
+      dispatcher_,
+      GrpcOptions{.threads = std::max<size_t>(1, options_.catalog.threads / 2),
+                  .authenticate = [this](std::string_view header) { return tokens_.Check(header); },
+                  .serving = [this] { return !leaving_ && !catalog_.Current().empty(); }},
+      builder);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 4096);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
@@ -117,19 +125,15 @@ Status Host::StartGrpc(const std::optional<Address>& address) {
         options_.tls.key.empty() ? "" : ", or are the TLS files not a PEM certificate and its key");
   }
   if (address) address_ = Address{address->host, port}.ToString();
-  UpdateHealth();
+  service_->Start();
   return OkStatus();
 }
 
-void Host::UpdateHealth() {
-  for (const char* service : {"", "firth.v1.EmbeddingService"}) {
-    server_->GetHealthCheckService()->SetServingStatus(service, !catalog_.Current().empty());
-  }
-}
+void Host::UpdateHealth() { service_->UpdateHealth(); }
 
 void Host::AnnounceShutdown() {
   leaving_ = true;
-  server_->GetHealthCheckService()->Shutdown();
+  UpdateHealth();
 }
 
 HttpReply Host::AnswerOperator(const HttpRequest& request) const {
@@ -138,7 +142,7 @@ HttpReply Host::AnswerOperator(const HttpRequest& request) const {
     return {serving ? 200 : 503, serving ? "SERVING\n" : "NOT_SERVING\n", "text/plain"};
   }
   if (request.path != "/metrics") return ErrorReply(absl::NotFoundError("there is no such page"));
-  if (const Status status = options_.service.tokens.Check(request.authorization); !status.ok())
+  if (const Status status = tokens_.Check(request.authorization); !status.ok())
     return ErrorReply(status);
   return {200, RenderMetrics(), "text/plain; version=0.0.4"};
 }
@@ -157,6 +161,7 @@ Host::~Host() {
   // HTTP requests become gRPC calls, so they drain first.
   const auto http_drained = std::async(std::launch::async, [this] { http_.reset(); });
   http_drained.wait_until(deadline);
+  service_->EndWatches();
   server_->Shutdown(deadline);
   server_->Wait();
   maintenance_.reset();

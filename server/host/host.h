@@ -6,7 +6,7 @@
 
 #include "server/catalog/maintenance.h"
 #include "server/http/listener.h"
-#include "server/rpc/service.h"
+#include "server/rpc/grpc_service.h"
 
 namespace grpc {
 class Channel;
@@ -28,7 +28,8 @@ struct HostOptions {
 
   CatalogOptions catalog;
   MaintenanceOptions maintenance;
-  ServiceOptions service;
+  DispatcherOptions service;
+  std::optional<size_t> memory_bytes;
   double drain_seconds = 20;
   double connection_age_seconds = 300;  // Then clients reconnect, and so find new replicas.
 };
@@ -46,7 +47,7 @@ class Host {
   void AnnounceShutdown();
 
   std::shared_ptr<grpc::Channel> InProcessChannel() const;
-  std::string RenderMetrics() const { return service_->RenderMetrics(); }
+  std::string RenderMetrics() const { return dispatcher_.RenderMetrics(); }
   // Where gRPC listens, with the port that was chosen.
   const std::string& address() const { return address_; }
 
@@ -59,9 +60,11 @@ class Host {
 
   const HostOptions options_;
   Log& log_;
+  Tokens tokens_;
+  MemoryBudget budget_;
   Catalog catalog_;
-  Engine engine_;
-  std::unique_ptr<Service> service_;
+  Dispatcher dispatcher_;
+  std::unique_ptr<GrpcService> service_;
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
   std::atomic<bool> leaving_ = false;

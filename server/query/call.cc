@@ -1,9 +1,32 @@
 #include "server/query/call.h"
 
-#include <cmath>
+#include <algorithm>
+#include <array>
 #include <deque>
 
+#include "lib/base/parallel.h"
+
 namespace firth {
+namespace {
+
+// Runs of queries that each make an efficient pass, and of which there is one for each thread.
+std::vector<std::span<const Query* const>> SplitIntoPasses(const ExactIndex& index,
+                                                           std::span<const Query* const> queries,
+                                                           size_t threads) {
+  constexpr size_t kFewestQueries = 24;  // With fewer, a pass spends its time waiting for memory.
+  const size_t share = std::max(kFewestQueries, CeilDiv(queries.size(), threads));
+  std::vector<std::span<const Query* const>> passes;
+  while (!queries.empty()) {
+    size_t size = 0;
+    for (size_t most = std::min(share, queries.size()); size < most; ++size)
+      most = std::min(most, index.PassSize(*queries[size]));
+    passes.push_back(queries.first(size));
+    queries = queries.subspan(size);
+  }
+  return passes;
+}
+
+}  // namespace
 
 void SetVersion(const SpaceRef& ref, v1::SpaceVersion& version) {
   version.set_name(ref.name);
@@ -15,43 +38,41 @@ void SetError(const Status& status, v1::ItemError& error) {
   error.set_message(MessageOf(status));
 }
 
-Status Call::Require(Lane lane) {
-  needed_ = std::max(needed_, lane);
-  return must_move() ? Status(StatusCode::kAborted, "") : OkStatus();
+Status Call::CheckWanted() const {
+  return abandoned_() ? absl::CancelledError("the call was abandoned") : OkStatus();
 }
 
-Status Call::Spend(double operations) {
-  spent_ += operations;
-  if (spent_ < 3e5) return OkStatus();
-  if (lane_ != Lane::kImmediate && abandoned_())
-    return absl::CancelledError("the call was abandoned");
-  return Require(spent_ < 2e8 ? Lane::kSearch : Lane::kHeavy);
+void Call::CountSearch(bool empty) {
+  ++usage.searches;
+  usage.empty_searches += empty;
 }
 
-Status Call::Open(const std::string& space, v1::SpaceVersion& version) {
-  FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, SpaceRef::Parse(space));
-  snapshot_ = catalog().Find(ref);
-  if (!snapshot_) {
-    FIRTH_RETURN_IF_ERROR(catalog().Resolve(ref).status());
-    FIRTH_RETURN_IF_ERROR(Require(Lane::kHeavy));
-    FIRTH_ASSIGN_OR_RETURN(snapshot_, catalog().Load(ref));
-  }
-  SetVersion(snapshot_->ref, version);
-  return OkStatus();
+StatusOr<std::vector<Answer>> Call::Scan(const ExactIndex& index,
+                                         std::span<const Query* const> queries) {
+  engine_.scanned += queries.size();
+  if (queries.size() <= kMostSharedScans) return engine_.scans.Search(index, queries, abandoned_);
+  const std::vector<std::span<const Query* const>> passes =
+      SplitIntoPasses(index, queries, threads());
+  // Each further thread needs memory for its pass, and the call does without if there is none.
+  Reservation memory(engine_.budget);
+  size_t workers = 1;
+  while (workers < std::min(threads(), passes.size()) && memory.Grow(pass_bytes_).ok()) ++workers;
+  std::vector<Answer> answers(queries.size());
+  FIRTH_RETURN_IF_ERROR(RunTasks(workers, passes.size(), [&](size_t pass, size_t) {
+    FIRTH_RETURN_IF_ERROR(CheckWanted());
+    std::vector<Answer> found = index.Search(passes[pass]);
+    std::ranges::move(found, &answers[passes[pass].data() - queries.data()]);
+    return OkStatus();
+  }));
+  return answers;
 }
 
 StatusOr<std::optional<Answer>> Call::SearchWithoutScan(const Query& query) {
-  if (query.among) {
-    FIRTH_RETURN_IF_ERROR(
-        Spend(static_cast<double>(query.among->size()) * scorer().row_cost() * query.terms.size()));
-    return std::optional(snapshot_->index.Search(std::array{&query})[0]);
-  }
-  FIRTH_RETURN_IF_ERROR(Spend(query.k * scorer().row_cost()));
+  if (query.among) return std::optional(snapshot_->index.Search(std::array{&query})[0]);
   if (std::optional<Answer> answer = snapshot_->table.Lookup(query)) {
     ++engine_.looked_up;
     return answer;
   }
-  FIRTH_RETURN_IF_ERROR(Require(Lane::kSearch));
   if (GraphIndex::Suits(scorer(), query)) {
     snapshot_->wants_approximate = true;
     if (const GraphIndex* index = snapshot_->approximate;
@@ -71,8 +92,10 @@ StatusOr<std::vector<Answer>> Call::Search(const std::vector<Query>& queries) {
   std::vector<Answer> answers(queries.size());
   std::vector<size_t> unanswered;
   for (size_t i = 0; i < queries.size(); ++i) {
+    FIRTH_RETURN_IF_ERROR(CheckWanted());
     FIRTH_ASSIGN_OR_RETURN(std::optional<Answer> answer, SearchWithoutScan(queries[i]));
     if (answer) {
+      CountSearch(answer->hits.empty());
       answers[i] = *std::move(answer);
     } else {
       unanswered.push_back(i);
@@ -86,9 +109,7 @@ StatusOr<std::vector<Answer>> Call::Search(const std::vector<Query>& queries) {
     std::optional<Query> deeper = snapshot_->table.Deepened(queries[i]);
     scans.push_back(deeper ? &deepened.emplace_back(*std::move(deeper)) : &queries[i]);
   }
-  FIRTH_ASSIGN_OR_RETURN(std::vector<Answer> found,
-                         engine_.scans.Search(snapshot_->index, scans, abandoned_));
-  engine_.scanned += scans.size();
+  FIRTH_ASSIGN_OR_RETURN(std::vector<Answer> found, Scan(snapshot_->index, scans));
   for (size_t j = 0; j < scans.size(); ++j) {
     const Query& query = queries[unanswered[j]];
     if (scans[j] != &query) {
@@ -98,17 +119,15 @@ StatusOr<std::vector<Answer>> Call::Search(const std::vector<Query>& queries) {
       });
       found[j].hits.resize(std::min(found[j].hits.size(), query.k));
     }
+    CountSearch(found[j].hits.empty());
     answers[unanswered[j]] = std::move(found[j]);
   }
   return answers;
 }
 
 StatusOr<Answer> Call::SearchDocuments(const Query& query) {
-  FIRTH_RETURN_IF_ERROR(Require(Lane::kSearch));
-  FIRTH_ASSIGN_OR_RETURN(
-      std::vector<Answer> found,
-      engine_.scans.Search(snapshot_->documents, std::array{&query}, abandoned_));
-  ++engine_.scanned;
+  FIRTH_ASSIGN_OR_RETURN(std::vector<Answer> found, Scan(snapshot_->documents, std::array{&query}));
+  CountSearch(found[0].hits.empty());
   return std::move(found[0]);
 }
 

@@ -6,16 +6,20 @@
 #include <vector>
 
 #include "firth/v1/service.pb.h"
+#include "lib/base/memory_budget.h"
 #include "server/catalog/catalog.h"
+#include "server/query/limits.h"
 #include "server/query/scan_queue.h"
 
 namespace firth {
 
 // What all calls share.
 struct Engine {
-  Engine(Catalog& loaded, size_t threads) : catalog(loaded), scans(threads) {}
+  Engine(Catalog& loaded, MemoryBudget& memory)
+      : catalog(loaded), budget(memory), scans(loaded.options().threads) {}
 
   Catalog& catalog;
+  MemoryBudget& budget;
   ScanQueue scans;
   // Searches, by how they were answered.
   std::atomic<uint64_t> looked_up = 0;
@@ -23,54 +27,57 @@ struct Engine {
   std::atomic<uint64_t> approximated = 0;
 };
 
-// Where a call runs, in order of how long it may take there.
-enum class Lane : uint8_t {
-  kImmediate,  // The network's own thread: microseconds, and no waiting.
-  kSearch,     // One of many threads, most of them waiting for scans.
-  kHeavy,      // One of a few threads, for loads and long computations.
+// How well a space has served its callers, for the metrics.
+struct Usage {
+  uint64_t words = 0;
+  uint64_t unknown_words = 0;  // Not in the vocabulary, whether or not they could be composed.
+  uint64_t searches = 0;
+  uint64_t empty_searches = 0;
 };
 
-// One attempt at a call. Every call starts in the immediate lane. When it finds that it needs a
-// slower one it fails, and is run again from the start there. So each query is written once, as
-// plain blocking code, and a cheap one never queues.
+// What a handler works with: the one version that its call sees, and the means to search it.
 class Call {
  public:
-  Call(Engine& engine, Lane lane, std::function<bool()> abandoned)
-      : engine_(engine), lane_(lane), needed_(lane), abandoned_(std::move(abandoned)) {}
+  // Up to this many scans share passes with other calls. More make passes of their own, on the
+  // call's threads and at its priority, so that no lone search waits for a batch's pass.
+  static constexpr size_t kMostSharedScans = 8;
 
-  // Opens the one version that this call will see, and names it in `version`.
-  Status Open(const std::string& space, v1::SpaceVersion& version);
+  // `snapshot` is null for a call that opens no version. `pass_bytes` is from its Cost.
+  Call(Engine& engine, const Snapshot* snapshot, std::function<bool()> abandoned,
+       size_t pass_bytes = 0)
+      : engine_(engine),
+        snapshot_(snapshot),
+        abandoned_(std::move(abandoned)),
+        pass_bytes_(pass_bytes) {}
+
   const Snapshot& snapshot() const { return *snapshot_; }
   const Scorer& scorer() const { return snapshot_->scorer(); }
-
-  Status Require(Lane lane);
-  // Requires the lane that suits this many more arithmetic operations. A long call that has been
-  // abandoned gets CANCELLED, so a loop can check with Spend(0).
-  Status Spend(double operations);
-
-  // From the neighbour table, the approximate index or a shared scan, whichever is first allowed.
-  StatusOr<std::vector<Answer>> Search(const std::vector<Query>& queries);
-  StatusOr<Answer> SearchDocuments(const Query& query);
-
-  // Whether the deadline has passed or the caller has gone.
-  const std::function<bool()>& abandoned() const { return abandoned_; }
-  Lane needed_lane() const { return needed_; }
-  bool must_move() const { return needed_ != lane_; }
   Catalog& catalog() const { return engine_.catalog; }
   size_t threads() const { return engine_.scans.threads(); }
 
-  // Spelling help costs a walk over the vocabulary, so a batch gets it for its first mistakes only.
-  int suggestions_left = 20;
+  // Whether the deadline has passed or the caller has gone.
+  const std::function<bool()>& abandoned() const { return abandoned_; }
+  // CANCELLED if so. A long loop asks at each step.
+  Status CheckWanted() const;
+
+  // From the neighbour table, the approximate index or a scan, whichever is first allowed.
+  StatusOr<std::vector<Answer>> Search(const std::vector<Query>& queries);
+  StatusOr<Answer> SearchDocuments(const Query& query);
+  // Search and SearchDocuments call this themselves.
+  void CountSearch(bool empty);
+
+  Usage usage;
+  int suggestions_left = limits::kSuggestedWords;
 
  private:
   StatusOr<std::optional<Answer>> SearchWithoutScan(const Query& query);
+  StatusOr<std::vector<Answer>> Scan(const ExactIndex& index,
+                                     std::span<const Query* const> queries);
 
   Engine& engine_;
-  const Lane lane_;
-  Lane needed_;
-  double spent_ = 0;
+  const Snapshot* snapshot_;
   std::function<bool()> abandoned_;
-  Catalog::Handle snapshot_;
+  size_t pass_bytes_;
 };
 
 void SetVersion(const SpaceRef& ref, v1::SpaceVersion& version);

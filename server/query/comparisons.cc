@@ -16,6 +16,16 @@ struct ScoredPair {
 };
 
 template <typename Request>
+void AddPair(Cost& cost, const Request& request) {
+  cost.AddWord(request.a());
+  cost.AddWord(request.b());
+}
+
+const Strings& ColumnsOf(const v1::SimilarityMatrixRequest& request) {
+  return request.columns().empty() ? request.rows() : request.columns();
+}
+
+template <typename Request>
 StatusOr<ScoredPair> ScorePair(Call& call, const Request& request, Matches& matches) {
   FIRTH_ASSIGN_OR_RETURN(const v1::Metric metric, MetricFor(call, request.metric()));
   FIRTH_ASSIGN_OR_RETURN(Term a, ResolveWord(call, request.a(), metric, *matches.Add()));
@@ -41,9 +51,17 @@ Probe MeanOf(const Scorer& scorer, std::vector<Term> terms) {
 
 }  // namespace
 
+Status Estimate(Cost& cost, const v1::SimilarityRequest& request) {
+  AddPair(cost, request);
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::SimilarityRequest& request, v1::SimilarityResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   return FillSimilarity(call, request, response);
+}
+
+Status Estimate(Cost& cost, const v1::BatchSimilarityRequest& request) {
+  return EstimateItems(cost, request, [&](const auto& item) { AddPair(cost, item); });
 }
 
 Status Respond(Call& call, const v1::BatchSimilarityRequest& request,
@@ -51,18 +69,24 @@ Status Respond(Call& call, const v1::BatchSimilarityRequest& request,
   return ForEachItem(call, request, response, std::bind_front(FillSimilarity, std::ref(call)));
 }
 
+Status Estimate(Cost& cost, const v1::RankRequest& request) {
+  AddPair(cost, request);
+  // For a distant pair, nearly every row is in reach.
+  cost.AddRows(cost.scorer().rows());
+  cost.AddBytes(2.0 * sizeof(WordId) * cost.scorer().rows());
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::RankRequest& request, v1::RankResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const ScoredPair pair,
                          ScorePair(call, request, *response.mutable_matches()));
   const Scorer& scorer = call.scorer();
   uint64_t nearer = 0;
-  FIRTH_RETURN_IF_ERROR(call.Spend(static_cast<double>(scorer.rows()) * scorer.row_cost()));
   Query query{.terms = {pair.a}, .metric = pair.metric};
   (NearSign(pair.metric) > 0 ? query.min_score : query.max_score) = pair.score;
   const std::vector<WordId> rows = call.snapshot().index.RowsInReach(query);
   for (size_t i = 0; i < rows.size(); ++i) {
-    if (i % 1024 == 0) FIRTH_RETURN_IF_ERROR(call.Spend(0));
+    if (i % 1024 == 0) FIRTH_RETURN_IF_ERROR(call.CheckWanted());
     if (i + 4 < rows.size()) scorer.Prefetch(rows[i + 4]);
     const WordId row = rows[i];
     if (row == pair.a.row || (pair.metric == v1::METRIC_COSINE && scorer.length(row) == 0))
@@ -74,8 +98,15 @@ Status Respond(Call& call, const v1::RankRequest& request, v1::RankResponse& res
   return OkStatus();
 }
 
+Status Estimate(Cost& cost, const v1::OddOneOutRequest& request) {
+  cost.AddRows(2.0 * request.words_size());
+  cost.AddEntries(request.words_size(), request.ByteSizeLong());
+  // The mean is taken of a copy of the set.
+  FIRTH_RETURN_IF_ERROR(cost.AddSet(request.words()));
+  return cost.AddSet(request.words());
+}
+
 Status Respond(Call& call, const v1::OddOneOutRequest& request, v1::OddOneOutResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const v1::Metric metric, MetricFor(call, request.metric()));
   FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms,
                          ResolveSet(call, request.words(), metric, *response.mutable_matches()));
@@ -96,9 +127,13 @@ Status Respond(Call& call, const v1::OddOneOutRequest& request, v1::OddOneOutRes
   return OkStatus();
 }
 
+Status Estimate(Cost& cost, const v1::SetSimilarityRequest& request) {
+  FIRTH_RETURN_IF_ERROR(cost.AddSet(request.a()));
+  return cost.AddSet(request.b());
+}
+
 Status Respond(Call& call, const v1::SetSimilarityRequest& request,
                v1::SetSimilarityResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const v1::Metric metric, MetricFor(call, request.metric()));
   std::vector<Probe> means;
   for (const Strings* words : {&request.a(), &request.b()}) {
@@ -111,21 +146,26 @@ Status Respond(Call& call, const v1::SetSimilarityRequest& request,
   return OkStatus();
 }
 
+Status Estimate(Cost& cost, const v1::SimilarityMatrixRequest& request) {
+  const size_t cells = static_cast<size_t>(request.rows_size()) * ColumnsOf(request).size();
+  FIRTH_RETURN_IF_ERROR(limits::Check("the cells of a matrix", cells, limits::kResults));
+  cost.AddOperations(static_cast<double>(cells) * cost.scorer().row_cost());
+  cost.AddScratch(2 * Scorer::kGroup * cost.vector_bytes());
+  cost.AddValues(cells, sizeof(double));
+  FIRTH_RETURN_IF_ERROR(cost.AddSet(request.rows()));
+  return cost.AddSet(ColumnsOf(request));
+}
+
 Status Respond(Call& call, const v1::SimilarityMatrixRequest& request,
                v1::SimilarityMatrixResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const v1::Metric metric, MetricFor(call, request.metric()));
-  const Strings& column_words = request.columns().empty() ? request.rows() : request.columns();
-  const size_t cells = static_cast<size_t>(request.rows_size()) * column_words.size();
-  FIRTH_RETURN_IF_ERROR(limits::Check("the cells of a matrix", cells, limits::kResults));
-  FIRTH_RETURN_IF_ERROR(call.Spend(static_cast<double>(cells) * call.scorer().row_cost()));
   FIRTH_ASSIGN_OR_RETURN(const auto rows,
                          ResolveSet(call, request.rows(), metric, *response.mutable_matches()));
   FIRTH_ASSIGN_OR_RETURN(const auto columns,
-                         ResolveSet(call, column_words, metric, *response.mutable_matches()));
-  response.mutable_scores()->Reserve(cells);
+                         ResolveSet(call, ColumnsOf(request), metric, *response.mutable_matches()));
+  response.mutable_scores()->Reserve(rows.size() * columns.size());
   for (size_t first = 0; first < rows.size(); first += Scorer::kGroup) {
-    FIRTH_RETURN_IF_ERROR(call.Spend(0));
+    FIRTH_RETURN_IF_ERROR(call.CheckWanted());
     const auto group =
         std::span(rows).subspan(first, std::min(Scorer::kGroup, rows.size() - first));
     for (const double score : call.scorer().ScoreGroup(group, columns, metric))

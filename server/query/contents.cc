@@ -24,6 +24,29 @@ Status DescribeVersion(Catalog& catalog, SpaceRef ref, v1::DescribeSpaceResponse
   return catalog.ForCallers(ref, record.status());
 }
 
+struct Page {
+  SpaceRef ref;
+  size_t first;
+  size_t size;
+};
+
+// A token is VERSION:INDEX, so that all pages come from one version.
+StatusOr<Page> PageOf(const v1::ListWordsRequest& request) {
+  FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, SpaceRef::Parse(request.space()));
+  const size_t size = request.page_size() == 0 ? 100 : request.page_size();
+  FIRTH_RETURN_IF_ERROR(limits::Check("page_size", size, limits::kPageWords));
+  FIRTH_RETURN_IF_ERROR(
+      limits::Check("the bytes of a prefix", request.prefix().size(), limits::kWordBytes));
+  const std::string_view token = request.page_token();
+  if (token.empty()) return Page{ref, 0, size};
+  const size_t colon = token.find(':');
+  const auto version = ParseNumber<uint32_t>(token.substr(0, colon));
+  const auto index = ParseNumber<size_t>(token.substr(colon + 1));
+  if (colon == token.npos || !version || !index || (ref.version != 0 && ref.version != *version))
+    return Invalid("{} is not a page token of {}", Quoted(token), ref.ToString());
+  return Page{{ref.name, *version}, *index, size};
+}
+
 std::vector<Hit> StrongestContexts(std::span<const float> values, size_t count) {
   std::vector<Hit> cells;
   for (WordId column = 0; column < values.size(); ++column) {
@@ -38,9 +61,13 @@ std::vector<Hit> StrongestContexts(std::span<const float> values, size_t count) 
 
 }  // namespace
 
+Status Estimate(Cost& cost, const v1::ListSpacesRequest& /*request*/) {
+  cost.AddWait();
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::ListSpacesRequest& /*request*/,
                v1::ListSpacesResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Require(Lane::kSearch));
   FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> names, call.catalog().Names());
   for (const std::string& name : names) {
     v1::DescribeSpaceResponse& space = *response.add_spaces();
@@ -51,40 +78,39 @@ Status Respond(Call& call, const v1::ListSpacesRequest& /*request*/,
   return OkStatus();
 }
 
+Status Estimate(Cost& cost, const v1::DescribeSpaceRequest& /*request*/) {
+  cost.AddWait();
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::DescribeSpaceRequest& request,
                v1::DescribeSpaceResponse& response) {
   FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, SpaceRef::Parse(request.space()));
-  FIRTH_RETURN_IF_ERROR(call.Require(Lane::kSearch));
   return DescribeVersion(call.catalog(), ref, response);
 }
 
+StatusOr<SpaceRef> VersionOfPage(const v1::ListWordsRequest& request) {
+  FIRTH_ASSIGN_OR_RETURN(const Page page, PageOf(request));
+  return page.ref;
+}
+
+Status Estimate(Cost& cost, const v1::ListWordsRequest& request) {
+  FIRTH_ASSIGN_OR_RETURN(const Page page, PageOf(request));
+  const size_t words = cost.snapshot().words().size();
+  cost.AddEntries(std::min(page.size, words));
+  constexpr double kComparisonSeconds = 5e-9;
+  if (!request.prefix().empty()) cost.AddSeconds(kComparisonSeconds * words);
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::ListWordsRequest& request, v1::ListWordsResponse& response) {
-  FIRTH_ASSIGN_OR_RETURN(SpaceRef ref, SpaceRef::Parse(request.space()));
-  size_t next = 0;
-  if (const std::string_view token = request.page_token(); !token.empty()) {
-    const size_t colon = token.find(':');
-    const auto version = ParseNumber<uint32_t>(token.substr(0, colon));
-    const auto index = ParseNumber<size_t>(token.substr(colon + 1));
-    if (colon == token.npos || !version || !index ||
-        (ref.version != 0 && ref.version != *version)) {
-      return Invalid("{} is not a page token of {}", Quoted(token), ref.ToString());
-    }
-    ref.version = *version;
-    next = *index;
-  }
-  const size_t page_size = request.page_size() == 0 ? 100 : request.page_size();
-  FIRTH_RETURN_IF_ERROR(limits::Check("page_size", page_size, limits::kPageWords));
-  FIRTH_RETURN_IF_ERROR(
-      limits::Check("the bytes of a prefix", request.prefix().size(), limits::kWordBytes));
-  FIRTH_RETURN_IF_ERROR(call.Open(ref.ToString(), *response.mutable_space()));
+  FIRTH_ASSIGN_OR_RETURN(const Page page, PageOf(request));
   const Vocabulary& vocabulary = call.snapshot().space->vocabulary;
-  FIRTH_RETURN_IF_ERROR(
-      call.Spend(300.0 * page_size + (request.prefix().empty() ? 0 : 10.0 * vocabulary.size())));
   const std::string normalized = Normalize(request.prefix());
-  for (; next < vocabulary.size(); ++next) {
+  for (size_t next = page.first; next < vocabulary.size(); ++next) {
     const std::string_view word = vocabulary.words[next];
     if (!word.starts_with(request.prefix()) && !word.starts_with(normalized)) continue;
-    if (static_cast<size_t>(response.words_size()) == page_size) {
+    if (static_cast<size_t>(response.words_size()) == page.size) {
       response.set_next_page_token(fmt::format("{}:{}", response.space().version(), next));
       break;
     }
@@ -96,26 +122,34 @@ Status Respond(Call& call, const v1::ListWordsRequest& request, v1::ListWordsRes
   return OkStatus();
 }
 
-Status Respond(Call& call, const v1::GetVectorsRequest& request, v1::GetVectorsResponse& response) {
-  FIRTH_RETURN_IF_ERROR(
-      limits::Check("the words of a batch", request.words_size(), limits::kBatchItems));
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
-  const Space& space = *call.snapshot().space;
+Status Estimate(Cost& cost, const v1::GetVectorsRequest& request) {
   const size_t words = request.words_size();
-  const size_t dimension = space.vectors.dimension();
-  if (request.contexts() > 0 && space.contexts.size() != dimension) {
-    return Invalid("the dimensions of {} have no names", call.snapshot().ref.ToString());
+  FIRTH_RETURN_IF_ERROR(limits::Check("the words of a batch", words, limits::kBatchItems));
+  const size_t dimension = cost.scorer().dimension();
+  if (request.contexts() == 0) {
+    FIRTH_RETURN_IF_ERROR(
+        limits::Check("the values of a reply", words * dimension, limits::kValues));
+    cost.AddValues(words * dimension);
+  } else if (cost.snapshot().space->contexts.size() == dimension) {
+    const size_t contexts = words * std::min<size_t>(request.contexts(), dimension);
+    FIRTH_RETURN_IF_ERROR(limits::Check("the contexts of a reply", contexts, limits::kResults));
+    cost.AddEntries(contexts);
+    cost.AddOperations(4.0 * words * dimension);
+    cost.AddScratch(2.0 * sizeof(Hit) * dimension);
+  } else {
+    return Invalid("the dimensions of {} have no names", cost.snapshot().ref.ToString());
   }
-  FIRTH_RETURN_IF_ERROR(
-      request.contexts() > 0
-          ? limits::Check("the contexts of a reply",
-                          words * std::min<size_t>(request.contexts(), dimension), limits::kResults)
-          : limits::Check("the values of a reply", words * dimension, limits::kValues));
-  FIRTH_RETURN_IF_ERROR(call.Spend(words * (2000.0 + dimension)));
+  cost.AddEntries(words);
+  for (const std::string& word : request.words()) cost.AddWord(word);
+  return OkStatus();
+}
+
+Status Respond(Call& call, const v1::GetVectorsRequest& request, v1::GetVectorsResponse& response) {
+  const Space& space = *call.snapshot().space;
   for (const std::string& word : request.words()) {
     v1::WordVector& result = *response.add_results();
     const StatusOr<Term> term = ResolveWord(call, word, v1::METRIC_DOT, *result.mutable_match());
-    FIRTH_RETURN_IF_ERROR(call.Spend(0));
+    FIRTH_RETURN_IF_ERROR(call.CheckWanted());
     if (!term.ok()) {
       SetError(term.status(), *result.mutable_error());
       continue;

@@ -29,9 +29,16 @@ std::vector<float> FoldIn(const Snapshot& snapshot, std::vector<Term> terms) {
 
 }  // namespace
 
+Status Estimate(Cost& cost, const v1::SearchDocumentsRequest& request) {
+  const size_t k = std::clamp<size_t>(request.k(), 10, limits::kNeighbors);
+  cost.AddText(request.text());
+  cost.AddScans(cost.snapshot().documents.scorer(), 1, k);
+  cost.AddEntries(k);
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::SearchDocumentsRequest& request,
                v1::SearchDocumentsResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   const Snapshot& snapshot = call.snapshot();
   const Lexicon& ids = snapshot.space->documents.ids;
   if (ids.size() == 0) {
@@ -46,7 +53,6 @@ Status Respond(Call& call, const v1::SearchDocumentsRequest& request,
               .min_score = request.has_min_score() ? request.min_score() : 1e-9};
   FIRTH_RETURN_IF_ERROR(limits::Check("k", query.k, limits::kNeighbors));
   if (std::isnan(query.min_score)) return Invalid("min_score must be a number");
-  FIRTH_RETURN_IF_ERROR(call.Require(Lane::kSearch));
   if (request.has_document()) {
     const std::optional<WordId> document = ids.Find(request.document());
     if (!document)

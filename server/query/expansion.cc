@@ -61,13 +61,23 @@ std::string SolrEscaped(const std::string& term) {
 
 }  // namespace
 
+Status Estimate(Cost& cost, const v1::ExpandQueryRequest& request) {
+  FIRTH_RETURN_IF_ERROR(limits::Check("k", request.k(), limits::kExpansions));
+  const size_t candidates = std::max<size_t>(200, 2 * request.k());
+  cost.AddText(request.query());
+  cost.AddFilter(request.filter());
+  cost.AddScans(cost.scorer(), 1, candidates);
+  // Each candidate is scored against each word of the query.
+  cost.AddRows(candidates * (request.query().size() / 6.0 + 1));
+  cost.AddEntries(candidates);
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::ExpandQueryRequest& request,
                v1::ExpandQueryResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   std::vector<Query> queries(1);
   Query& query = queries[0];
   const size_t wanted = request.k() == 0 ? 20 : request.k();
-  FIRTH_RETURN_IF_ERROR(limits::Check("k", wanted, limits::kExpansions));
   query.k = std::max<size_t>(200, 2 * wanted);
   FIRTH_ASSIGN_OR_RETURN(const std::vector<Term> terms,
                          TermsOf(call, request.query(), *response.mutable_coverage()));
@@ -81,7 +91,6 @@ Status Respond(Call& call, const v1::ExpandQueryRequest& request,
   if (whole.length == 0) return OkStatus();
   query.terms = {{.values = std::move(whole.values)}};
   FIRTH_ASSIGN_OR_RETURN(const std::vector<Answer> answers, call.Search(queries));
-  FIRTH_RETURN_IF_ERROR(call.Spend(1.0 * query.k * terms.size() * call.scorer().row_cost()));
   for (const Candidate& candidate :
        ChooseExpansions(call.snapshot(), terms, answers[0].hits, wanted)) {
     v1::Expansion& expansion = *response.add_terms();
@@ -92,15 +101,26 @@ Status Respond(Call& call, const v1::ExpandQueryRequest& request,
   return OkStatus();
 }
 
+Status Estimate(Cost& cost, const v1::SynonymsRequest& request) {
+  FIRTH_RETURN_IF_ERROR(limits::Check("k", request.k(), limits::kSynonyms));
+  FIRTH_RETURN_IF_ERROR(cost.AddSet(request.words()));
+  const size_t words = request.words_size();
+  const size_t listed = request.filter().exclude_size() + request.filter().among().words_size();
+  FIRTH_RETURN_IF_ERROR(limits::Check("words times the words of the filter", words * listed,
+                                      100 * limits::kFilterWords));
+  const size_t k = std::max<size_t>(5, request.k());
+  cost.AddFilter(request.filter());
+  // Each word's query has its own copy of the filter.
+  cost.AddBytes(2.0 * sizeof(WordId) * words * listed);
+  cost.AddScans(cost.scorer(), words, k);
+  cost.AddEntries(words * k);
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::SynonymsRequest& request, v1::SynonymsResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   Query shared{.k = request.k() == 0 ? 5 : request.k(), .min_score = 0.7};
-  FIRTH_RETURN_IF_ERROR(limits::Check("k", shared.k, limits::kSynonyms));
   Strings unknown;
   FIRTH_RETURN_IF_ERROR(ApplyFilter(call, request.filter(), shared, unknown));
-  const size_t listed = shared.excluded.size() + request.filter().among().words_size();
-  FIRTH_RETURN_IF_ERROR(limits::Check("words times the words of the filter",
-                                      request.words_size() * listed, 100 * limits::kFilterWords));
   Matches matches;
   FIRTH_ASSIGN_OR_RETURN(const std::vector<Term> terms,
                          ResolveSet(call, request.words(), v1::METRIC_DOT, matches));

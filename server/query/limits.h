@@ -25,6 +25,8 @@ constexpr size_t kPageWords = 100'000;
 constexpr size_t kClusters = 10'000;
 constexpr size_t kClusteredValues = 1'000'000'000;  // Words times dimensions.
 constexpr size_t kProjectedWords = 5000;
+// Close spellings take a walk over the vocabulary, so a call gets them for its first mistakes only.
+constexpr int kSuggestedWords = 20;
 
 inline Status Check(std::string_view what, size_t value, size_t limit) {
   return value <= limit ? OkStatus()

@@ -1,5 +1,6 @@
 // Cluster and Project.
 #include <algorithm>
+#include <numeric>
 
 #include "lib/text/utf8.h"
 #include "server/geometry/layout.h"
@@ -15,17 +16,30 @@ struct ChosenWords {
   v1::Metric metric;
 };
 
+template <typename Request>
+size_t CountOfWords(const Scorer& scorer, const Request& request) {
+  if (request.has_words()) return request.words().words_size();
+  return request.most_frequent() == 0 ? scorer.rows()
+                                      : std::min<size_t>(request.most_frequent(), scorer.rows());
+}
+
+template <typename Request>
+Status AddLayout(Cost& cost, const Request& request, const LayoutCost& layout) {
+  cost.AddOperations(layout.operations);
+  cost.AddBytes(layout.bytes);
+  cost.AddEntries(CountOfWords(cost.scorer(), request));
+  // Even a small one may wait for the threads of the linear algebra.
+  cost.AddWait();
+  return cost.AddSet(request.words().words());
+}
+
 // The request's words, or else the start of the vocabulary.
 template <typename Request, typename Response>
 StatusOr<ChosenWords> ChooseWords(Call& call, const Request& request, Response& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const v1::Metric metric, MetricFor(call, request.metric()));
-  FIRTH_RETURN_IF_ERROR(call.Require(Lane::kHeavy));
   std::vector<WordId> rows;
   if (!request.has_words()) {
-    const size_t all = call.scorer().rows();
-    rows.resize(request.most_frequent() == 0 ? all
-                                             : std::min<size_t>(request.most_frequent(), all));
+    rows.resize(CountOfWords(call.scorer(), request));
     std::iota(rows.begin(), rows.end(), 0);
     return ChosenWords{std::move(rows), metric};
   }
@@ -42,23 +56,33 @@ StatusOr<ChosenWords> ChooseWords(Call& call, const Request& request, Response& 
 
 }  // namespace
 
-Status Respond(Call& call, const v1::ClusterRequest& request, v1::ClusterResponse& response) {
+Status Estimate(Cost& cost, const v1::ClusterRequest& request) {
   FIRTH_RETURN_IF_ERROR(limits::Check("clusters", request.clusters(), limits::kClusters));
+  const size_t count = CountOfWords(cost.scorer(), request);
+  FIRTH_RETURN_IF_ERROR(limits::Check("words times dimensions",
+                                      count * PointMaker::MostColumns(cost.scorer(), count),
+                                      limits::kClusteredValues));
+  return AddLayout(cost, request, CostOfClusters(cost.scorer(), count, request.clusters()));
+}
+
+Status Respond(Call& call, const v1::ClusterRequest& request, v1::ClusterResponse& response) {
   FIRTH_ASSIGN_OR_RETURN(const ChosenWords chosen, ChooseWords(call, request, response));
-  const size_t count = chosen.rows.size();
-  if (request.clusters() < 1 || request.clusters() > count) {
-    return Invalid("clusters must be from 1 to the number of words, {}", count);
-  }
-  const size_t width = call.scorer().vectors().dense() ? call.scorer().dimension() : 256;
-  FIRTH_RETURN_IF_ERROR(
-      limits::Check("words times dimensions", count * width, limits::kClusteredValues));
+  if (request.clusters() < 1 || request.clusters() > chosen.rows.size())
+    return Invalid("clusters must be from 1 to the number of words, {}", chosen.rows.size());
   FIRTH_ASSIGN_OR_RETURN(
       const std::vector<uint32_t> clusters,
-      ClusterPoints(PointsOf(call.scorer(), chosen.rows, chosen.metric), request.clusters(),
-                    request.seed(), call.threads(), call.abandoned()));
+      ClusterRows(PointMaker(call.scorer(), chosen.rows, chosen.metric), chosen.rows,
+                  request.clusters(), request.seed(), call.threads(), call.abandoned()));
   for (const WordId row : chosen.rows) response.add_words()->assign(call.snapshot().words()[row]);
   response.mutable_clusters()->Assign(clusters.begin(), clusters.end());
   return OkStatus();
+}
+
+Status Estimate(Cost& cost, const v1::ProjectRequest& request) {
+  const size_t count = CountOfWords(cost.scorer(), request);
+  FIRTH_RETURN_IF_ERROR(limits::Check("the words of a map", count, limits::kProjectedWords));
+  const bool tsne = request.projection() == v1::PROJECTION_TSNE;
+  return AddLayout(cost, request, (tsne ? CostOfTsne : CostOfMds)(cost.scorer(), count));
 }
 
 Status Respond(Call& call, const v1::ProjectRequest& request, v1::ProjectResponse& response) {
@@ -68,9 +92,7 @@ Status Respond(Call& call, const v1::ProjectRequest& request, v1::ProjectRespons
     return Invalid("perplexity is for t-SNE, and at least 1");
   }
   FIRTH_ASSIGN_OR_RETURN(const ChosenWords chosen, ChooseWords(call, request, response));
-  FIRTH_RETURN_IF_ERROR(
-      limits::Check("the words of a map", chosen.rows.size(), limits::kProjectedWords));
-  const Points points = PointsOf(call.scorer(), chosen.rows, chosen.metric);
+  const Points points = PointMaker(call.scorer(), chosen.rows, chosen.metric).Make(chosen.rows);
   const double perplexity =
       request.perplexity() > 0 ? request.perplexity() : std::clamp(points.size() / 4.0, 1.5, 30.0);
   FIRTH_ASSIGN_OR_RETURN(

@@ -1,5 +1,9 @@
 #include "server/query/scan_queue.h"
 
+#include <algorithm>
+
+#include "lib/base/array.h"
+
 namespace firth {
 
 ScanQueue::ScanQueue(size_t threads) {
@@ -7,7 +11,7 @@ ScanQueue::ScanQueue(size_t threads) {
 }
 
 ScanQueue::~ScanQueue() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   stopping_ = true;
   arrived_.notify_all();
 }
@@ -16,20 +20,20 @@ StatusOr<std::vector<Answer>> ScanQueue::Search(const ExactIndex& index,
                                                 std::span<const Query* const> queries,
                                                 const std::function<bool()>& abandoned) {
   Job job{index, queries, abandoned, std::vector<Answer>(queries.size())};
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (!job.done()) waiting_.push_back(&job);
   arrived_.notify_one();
-  job.finished.wait(lock, [&] { return job.done(); });
+  while (!job.done()) lock.Wait(job.finished);
   FIRTH_RETURN_IF_ERROR(job.status);
   return std::move(job.answers);
 }
 
 size_t ScanQueue::waiting() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return waiting_.size();
 }
 
-std::vector<ScanQueue::Item> ScanQueue::TakePass() {
+void ScanQueue::DropAbandoned() {
   std::erase_if(waiting_, [](Job* job) {
     if (!job->abandoned()) return false;
     job->status = absl::CancelledError("the call was abandoned");
@@ -37,6 +41,13 @@ std::vector<ScanQueue::Item> ScanQueue::TakePass() {
     job->finished.notify_one();
     return true;
   });
+}
+
+std::vector<ScanQueue::Item> ScanQueue::TakePass() {
+  // Passes for sums of sparse rows could be far longer, and every lone query would wait for them.
+  constexpr size_t kMostQueries = 96;
+  MutexLock lock(mutex_);
+  for (DropAbandoned(); waiting_.empty() && !stopping_; DropAbandoned()) lock.Wait(arrived_);
   std::vector<Item> pass;
   if (waiting_.empty()) return pass;
   const ExactIndex* index = &waiting_.front()->index;
@@ -47,38 +58,35 @@ std::vector<ScanQueue::Item> ScanQueue::TakePass() {
       others.splice(others.end(), waiting_, waiting_.begin());
       continue;
     }
-    filled += 1.0 / index->PassSize(*job->queries[job->taken]);
+    filled += 1.0 / std::min(kMostQueries, index->PassSize(*job->queries[job->taken]));
     pass.push_back({job, job->taken++});
     ++job->running;
     waiting_.splice(waiting_.end(), waiting_, waiting_.begin());
     if (job->taken == job->queries.size()) waiting_.pop_back();
   }
   waiting_.splice(waiting_.begin(), others);
+  if (!waiting_.empty()) arrived_.notify_one();
   return pass;
 }
 
 void ScanQueue::Work() {
-  std::unique_lock lock(mutex_);
-  for (;;) {
-    arrived_.wait(lock, [&] { return stopping_ || !waiting_.empty(); });
-    if (waiting_.empty()) return;
-    const std::vector<Item> pass = TakePass();
-    if (pass.empty()) continue;
-    if (!waiting_.empty()) arrived_.notify_one();
-    lock.unlock();
+  for (std::vector<Item> pass; !(pass = TakePass()).empty();) {
     ++passes_;
     Status status;
     try {
       std::vector<const Query*> queries;
       queries.reserve(pass.size());
       for (const Item& item : pass) queries.push_back(item.job->queries[item.query]);
-      std::vector<Answer> answers = pass[0].job->index.Search(queries);
-      for (size_t i = 0; i < pass.size(); ++i)
-        pass[i].job->answers[pass[i].query] = std::move(answers[i]);
+      status = CatchDamage([&] {
+        std::vector<Answer> answers = pass[0].job->index.Search(queries);
+        for (size_t i = 0; i < pass.size(); ++i)
+          pass[i].job->answers[pass[i].query] = std::move(answers[i]);
+        return OkStatus();
+      });
     } catch (const std::bad_alloc&) {
       status = absl::ResourceExhaustedError("the server is out of memory");
     }
-    lock.lock();
+    const MutexLock lock(mutex_);
     for (const Item& item : pass) {
       item.job->status.Update(status);
       --item.job->running;

@@ -4,19 +4,18 @@
 #include <condition_variable>
 #include <functional>
 #include <list>
-#include <mutex>
 #include <span>
 #include <thread>
 #include <vector>
 
+#include "lib/base/mutex.h"
 #include "lib/base/status.h"
 #include "lib/index/exact/exact_index.h"
 
 namespace firth {
 
 // Runs scans on a fixed set of threads. A free thread takes whatever is waiting, from every caller
-// in turn, as one pass over the vectors: nothing waits for company, and a large batch cannot hold
-// up a lone query for more than a pass.
+// in turn, as one pass over the vectors, so nothing waits for company.
 class ScanQueue {
  public:
   explicit ScanQueue(size_t threads);
@@ -50,13 +49,15 @@ class ScanQueue {
     size_t query;
   };
 
+  void DropAbandoned() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Waits for work. Empty when the queue has stopped.
   std::vector<Item> TakePass();
   void Work();
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::condition_variable arrived_;
-  std::list<Job*> waiting_;
-  bool stopping_ = false;
+  std::list<Job*> waiting_ ABSL_GUARDED_BY(mutex_);
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::atomic<uint64_t> passes_ = 0;
   std::vector<std::jthread> workers_;
 };

@@ -20,8 +20,6 @@ double RarityOf(const Snapshot& snapshot, const Term& term) {
 
 StatusOr<std::vector<Term>> TermsOf(Call& call, const std::string& text, v1::Coverage& coverage) {
   FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a text", text.size(), limits::kTextBytes));
-  FIRTH_RETURN_IF_ERROR(
-      call.Spend(text.size() * (30 + call.scorer().row_cost() / 6.0) + call.scorer().dimension()));
   const Snapshot& snapshot = call.snapshot();
   const std::vector<std::string> tokens = Tokenize(snapshot, text);
   absl::flat_hash_map<absl::string_view, uint32_t> counts(tokens.size());
@@ -30,12 +28,11 @@ StatusOr<std::vector<Term>> TermsOf(Call& call, const std::string& text, v1::Cov
   for (const std::string& token : tokens) {
     const uint32_t count = std::exchange(counts[token], 0);
     if (count == 0) continue;
-    std::optional<Term> term;
-    if (const std::optional<WordId> row = FindWord(snapshot, token)) {
-      term = {.row = row};
-      call.scorer().Prefetch(*row);
+    std::optional<Term> term = LookUp(call, token);
+    if (term && term->row) {
+      call.scorer().Prefetch(*term->row);
     } else {
-      FIRTH_ASSIGN_OR_RETURN(term, ComposeWord(call, token));
+      FIRTH_RETURN_IF_ERROR(call.CheckWanted());
       *(term ? coverage.add_composed_words() : coverage.add_unknown_words()) = token;
     }
     if (!term) continue;

@@ -21,17 +21,21 @@ StatusOr<Probe> EmbedText(Call& call, const std::string& text, v1::Coverage& cov
 
 }  // namespace
 
-Status Respond(Call& call, const v1::EmbedRequest& request, v1::EmbedResponse& response) {
+Status Estimate(Cost& cost, const v1::EmbedRequest& request) {
   FIRTH_RETURN_IF_ERROR(
       limits::Check("the texts of a batch", request.texts_size(), limits::kBatchItems));
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
-  FIRTH_RETURN_IF_ERROR(limits::Check(
-      "the values of a reply", request.texts_size() * call.scorer().dimension(), limits::kValues));
-  FIRTH_RETURN_IF_ERROR(call.Spend(request.ByteSizeLong() * 30.0));
+  const size_t values = request.texts_size() * cost.scorer().dimension();
+  FIRTH_RETURN_IF_ERROR(limits::Check("the values of a reply", values, limits::kValues));
+  cost.AddValues(values);
+  for (const std::string& text : request.texts()) cost.AddText(text);
+  return OkStatus();
+}
+
+Status Respond(Call& call, const v1::EmbedRequest& request, v1::EmbedResponse& response) {
   for (const std::string& text : request.texts()) {
     auto& result = *response.add_results();
     const StatusOr<Probe> probe = EmbedText(call, text, *result.mutable_coverage());
-    FIRTH_RETURN_IF_ERROR(call.Spend(0));
+    FIRTH_RETURN_IF_ERROR(call.CheckWanted());
     if (probe.ok()) {
       result.mutable_vector()->mutable_values()->Assign(probe->values.begin(), probe->values.end());
     } else {
@@ -41,24 +45,34 @@ Status Respond(Call& call, const v1::EmbedRequest& request, v1::EmbedResponse& r
   return OkStatus();
 }
 
+Status Estimate(Cost& cost, const v1::TextSimilarityRequest& request) {
+  cost.AddText(request.a());
+  cost.AddText(request.b());
+  return OkStatus();
+}
+
 Status Respond(Call& call, const v1::TextSimilarityRequest& request,
                v1::TextSimilarityResponse& response) {
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
   FIRTH_ASSIGN_OR_RETURN(const Probe a, EmbedText(call, request.a(), *response.mutable_coverage()));
   FIRTH_ASSIGN_OR_RETURN(const Probe b, EmbedText(call, request.b(), *response.mutable_coverage()));
   response.set_score(Scorer::Score(a, b, v1::METRIC_COSINE));
   return OkStatus();
 }
 
-Status Respond(Call& call, const v1::RankTextsRequest& request, v1::RankTextsResponse& response) {
+Status Estimate(Cost& cost, const v1::RankTextsRequest& request) {
   FIRTH_RETURN_IF_ERROR(
       limits::Check("the candidates", request.candidates_size(), limits::kBatchItems));
-  FIRTH_RETURN_IF_ERROR(call.Open(request.space(), *response.mutable_space()));
-  FIRTH_RETURN_IF_ERROR(call.Spend(request.ByteSizeLong() * 30.0));
+  cost.AddText(request.query());
+  for (const std::string& text : request.candidates()) cost.AddText(text);
+  return OkStatus();
+}
+
+Status Respond(Call& call, const v1::RankTextsRequest& request, v1::RankTextsResponse& response) {
   FIRTH_ASSIGN_OR_RETURN(const Probe query,
                          EmbedText(call, request.query(), *response.mutable_coverage()));
   auto& results = *response.mutable_results();
   for (int i = 0; i < request.candidates_size(); ++i) {
+    FIRTH_RETURN_IF_ERROR(call.CheckWanted());
     auto& result = *results.Add();
     result.set_index(i);
     const StatusOr<Probe> probe =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
 
 #include "lib/simd/vector_ops.h"
@@ -10,6 +11,7 @@
 #include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
 #include "server/query/limits.h"
+#include "server/query/text_terms.h"
 
 namespace firth {
 namespace {
@@ -17,13 +19,51 @@ namespace {
 Status UnknownWord(Call& call, const std::string& typed) {
   const Snapshot& snapshot = call.snapshot();
   std::vector<std::string> close;
-  if (call.suggestions_left-- > 0) {
-    FIRTH_RETURN_IF_ERROR(call.Spend(5.0 * std::min<size_t>(snapshot.words().size(), 1'000'000)));
+  // A word that could not be composed shares no n-gram with the vocabulary, so none is close.
+  if (!snapshot.space->record.has_subwords() && call.suggestions_left-- > 0)
     close = snapshot.speller.Suggest(typed);
-  }
   return Error(StatusCode::kNotFound, "{} is not in {}{}{:.500}", Quoted(typed),
                snapshot.ref.ToString(),
                close.empty() ? "" : "; close spellings: ", fmt::to_string(fmt::join(close, ", ")));
+}
+
+// The words that the corpus would have had for `typed`. An imported space's are taken as they come.
+std::vector<std::string> WordsIn(const Snapshot& snapshot, const std::string& typed) {
+  if (snapshot.space->record.options().tokenizer() == v1::TOKENIZER_UNSPECIFIED)
+    return absl::StrSplit(typed, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
+  return Tokenize(snapshot, typed);
+}
+
+// The mean of the vectors of a word's n-grams, unless that is zero.
+std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word) {
+  const Space& space = *snapshot.space;
+  if (word.size() > kMaxWordBytes) return std::nullopt;
+  const std::vector<uint32_t> buckets =
+      SubwordBuckets(word, space.record.subwords(),
+                     space.record.options().subwords() ? &space.known_ngrams : nullptr);
+  std::vector<float> mean(space.subwords.columns());
+  for (const uint32_t bucket : buckets)
+    simd::AddScaled(1.0F / buckets.size(), space.subwords[bucket], mean);
+  if (CorrectsSpelling(snapshot)) {
+    // One typo spoils most of a word's n-grams. Such a space's vectors have length 1.
+    constexpr float kIntendedWeight = 0.5F;
+    if (const std::optional<WordId> intended = snapshot.slips.Intended(word))
+      simd::AddScaled(kIntendedWeight, space.vectors.Row(*intended), mean);
+  }
+  if (simd::Dot(mean, mean) == 0) return std::nullopt;
+  return Term{.values = std::move(mean)};
+}
+
+// What Embed gives for several words, if the space composes words at all.
+StatusOr<Term> ComposeText(Call& call, const std::string& typed) {
+  const Snapshot& snapshot = call.snapshot();
+  if (snapshot.space->record.has_subwords() && WordsIn(snapshot, typed).size() > 1) {
+    v1::Coverage unused;
+    FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms, TermsOf(call, typed, unused));
+    if (Probe sum = EmbedTerms(snapshot, std::move(terms)); sum.length > 0)
+      return Term{.values = std::move(sum.values)};
+  }
+  return UnknownWord(call, typed);
 }
 
 double LengthOf(const Scorer& scorer, const Term& term) {
@@ -47,25 +87,8 @@ std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view tex
   return space.phrases.Join(tokenizer.Split(text), snapshot.words());
 }
 
-StatusOr<std::optional<Term>> ComposeWord(Call& call, std::string_view word) {
-  const Snapshot& snapshot = call.snapshot();
-  const Space& space = *snapshot.space;
-  if (!space.record.has_subwords() || word.size() > kMaxWordBytes) return std::nullopt;
-  const std::vector<uint32_t> buckets =
-      SubwordBuckets(word, space.record.subwords(),
-                     space.record.options().subwords() ? &space.known_ngrams : nullptr);
-  std::vector<float> mean(space.subwords.columns());
-  for (const uint32_t bucket : buckets)
-    simd::AddScaled(1.0F / buckets.size(), space.subwords[bucket], mean);
-  if (space.record.options().model() == v1::MODEL_BLEND) {
-    // One slip spoils most of a word's n-grams. A blend's vectors have length 1.
-    constexpr float kIntendedWeight = 0.5F;
-    FIRTH_RETURN_IF_ERROR(call.Spend(word.size() * Slips::kCostPerByte));
-    if (const std::optional<WordId> intended = snapshot.slips.Intended(word))
-      simd::AddScaled(kIntendedWeight, space.vectors.Row(*intended), mean);
-  }
-  if (simd::Dot(mean, mean) == 0) return std::nullopt;
-  return Term{.values = std::move(mean)};
+bool CorrectsSpelling(const Snapshot& snapshot) {
+  return snapshot.space->record.options().model() == v1::MODEL_BLEND;
 }
 
 std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed) {
@@ -84,22 +107,31 @@ std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& type
   return std::nullopt;
 }
 
+std::optional<Term> LookUp(Call& call, const std::string& typed) {
+  const Snapshot& snapshot = call.snapshot();
+  ++call.usage.words;
+  if (const std::optional<WordId> row = FindWord(snapshot, typed)) return Term{.row = row};
+  ++call.usage.unknown_words;
+  if (!snapshot.space->record.has_subwords()) return std::nullopt;
+  // Its n-grams must be spelt as the corpus's were.
+  const std::vector<std::string> words = WordsIn(snapshot, typed);
+  return words.size() == 1 ? ComposeWord(snapshot, words[0]) : std::nullopt;
+}
+
 StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metric,
                            v1::Match& match) {
   if (typed.empty()) return Invalid("a word is empty");
   FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a word", typed.size(), limits::kWordBytes));
   match.set_typed(typed);
-  const std::optional<WordId> row = FindWord(call.snapshot(), typed);
+  std::optional<Term> term = LookUp(call, typed);
+  if (!term) {
+    FIRTH_ASSIGN_OR_RETURN(term, ComposeText(call, typed));
+  }
+  const std::optional<WordId> row = term->row;
   if (!row) {
-    // Its n-grams must be spelt as the corpus's were.
-    const bool normalized =
-        call.snapshot().space->record.options().tokenizer() == v1::TOKENIZER_UNICODE;
-    FIRTH_ASSIGN_OR_RETURN(std::optional<Term> composed,
-                           ComposeWord(call, normalized ? Normalize(Trim(typed)) : typed));
-    if (!composed) return UnknownWord(call, typed);
     match.set_word(typed);
     match.set_kind(v1::MATCH_KIND_COMPOSED);
-    return *std::move(composed);
+    return *std::move(term);
   }
   match.set_word(std::string(call.snapshot().words()[*row]));
   match.set_kind(match.word() == typed ? v1::MATCH_KIND_EXACT : v1::MATCH_KIND_NORMALIZED);
@@ -112,10 +144,9 @@ StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metr
 StatusOr<std::vector<Term>> ResolveSet(Call& call, const Strings& words, v1::Metric metric,
                                        Matches& matches) {
   if (words.empty()) return Invalid("a set has no words");
-  FIRTH_RETURN_IF_ERROR(limits::Check("the words of a set", words.size(), limits::kSetWords));
-  FIRTH_RETURN_IF_ERROR(call.Spend(3.0 * words.size() * call.scorer().row_cost()));
   std::vector<Term> terms;
   for (const std::string& word : words) {
+    FIRTH_RETURN_IF_ERROR(call.CheckWanted());
     StatusOr<Term> term = ResolveWord(call, word, metric, *matches.Add());
     if (!term.ok())
       return absl::IsNotFound(term.status()) ? Invalid("{}", MessageOf(term.status()))
@@ -148,7 +179,6 @@ void AddScoredWords(const Lexicon& names, std::span<const Hit> hits,
 Status ApplyFilter(Call& call, const v1::Filter& filter, Query& query, Strings& unknown) {
   const size_t listed = filter.among().words_size() + filter.exclude_size();
   FIRTH_RETURN_IF_ERROR(limits::Check("the words of a filter", listed, limits::kFilterWords));
-  FIRTH_RETURN_IF_ERROR(call.Spend(200.0 * listed));
   if (filter.most_frequent() > 0) query.row_limit = filter.most_frequent();
   if (filter.has_min_score()) query.min_score = filter.min_score();
   if (filter.has_max_score()) query.max_score = filter.max_score();

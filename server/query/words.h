@@ -19,15 +19,17 @@ StatusOr<v1::Metric> MetricFor(const Call& call, v1::Metric requested);
 // tokenizer is not known, takes Unicode words.
 std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view text);
 
-// The mean of the vectors of a word's n-grams, if the space has those and the mean is not zero. A
-// blend adds part of the vector of the word that was probably meant.
-StatusOr<std::optional<Term>> ComposeWord(Call& call, std::string_view word);
+// Whether a composed word gets part of the vector of the word that was probably meant.
+bool CorrectsSpelling(const Snapshot& snapshot);
 
 // As typed; else as the space's tokenizer would write it; else normalised and in lower case.
 std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed);
 
-// Found or else composed; NOT_FOUND with close spellings if neither. Under cosine, a zero vector is
-// an error too.
+// The word's row, or else a vector composed from its n-grams if the space has those.
+std::optional<Term> LookUp(Call& call, const std::string& typed);
+
+// As LookUp, and a space that composes words takes several of them as a text. Otherwise NOT_FOUND,
+// with close spellings. Under cosine, a zero vector is an error too.
 StatusOr<Term> ResolveWord(Call& call, const std::string& typed, v1::Metric metric,
                            v1::Match& match);
 

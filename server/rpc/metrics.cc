@@ -36,7 +36,6 @@ Metrics::Method Metrics::AddMethod(const std::string& name) {
   prometheus::Labels labels = {
       {"grpc_type", "unary"}, {"grpc_service", "firth.v1.EmbeddingService"}, {"grpc_method", name}};
   Method method;
-  method.name = name;
   method.started_ = &prometheus::BuildCounter()
                          .Name("grpc_server_started_total")
                          .Help("Calls received.")
@@ -66,6 +65,25 @@ void Metrics::Method::Handled(StatusCode code, double seconds) const {
   seconds_->Observe(seconds);
 }
 
+void Metrics::CountUsage(const std::string& space, const Usage& usage) {
+  const MutexLock lock(mutex_);
+  Traffic& traffic = traffic_[space];
+  ++traffic.calls;
+  for (const auto count :
+       {&Usage::words, &Usage::unknown_words, &Usage::searches, &Usage::empty_searches})
+    traffic.usage.*count += usage.*count;
+}
+
+std::vector<Metrics::Traffic> Metrics::TrafficOf(const std::vector<Catalog::Handle>& served) const {
+  std::vector<Traffic> traffic;
+  absl::flat_hash_map<std::string, Traffic> kept;
+  const MutexLock lock(mutex_);
+  for (const Catalog::Handle& snapshot : served)
+    kept[snapshot->ref.name] = traffic.emplace_back(traffic_[snapshot->ref.name]);
+  traffic_ = std::move(kept);
+  return traffic;
+}
+
 std::string Metrics::Render(const Engine& engine, size_t held_calls) const {
   prometheus::Registry now;
   const auto count = [&](const char* name, const char* help, double value,
@@ -86,8 +104,25 @@ std::string Metrics::Render(const Engine& engine, size_t held_calls) const {
   count("firth_load_failures_total", "Versions that were refused.", engine.catalog.failed_loads());
   gauge("firth_calls_awaiting_scan", "Calls that wait for the next pass.", engine.scans.waiting());
   gauge("firth_held_calls", "Calls that are queued or running on a worker.", held_calls);
-  for (const Catalog::Handle& snapshot : engine.catalog.Current()) {
+  gauge("firth_memory_budget_bytes", "What calls may hold.", engine.budget.limit());
+  gauge("firth_memory_reserved_bytes", "What calls hold.", engine.budget.used());
+  gauge("firth_version_memory_bytes", "The private memory reserved for loaded versions.",
+        engine.budget.used_by_versions());
+  const std::vector<Catalog::Handle> served = engine.catalog.Current();
+  const std::vector<Traffic> traffic = TrafficOf(served);
+  for (size_t i = 0; i < served.size(); ++i) {
+    const Catalog::Handle& snapshot = served[i];
     const prometheus::Labels space = {{"space", snapshot->ref.name}};
+    const Usage& usage = traffic[i].usage;
+    count("firth_space_calls_total", "Calls that reached the space.", traffic[i].calls, space);
+    count("firth_space_lookups_total", "Words that were looked up.", usage.words, space);
+    count("firth_space_unknown_words_total", "Those that the vocabulary lacked.",
+          usage.unknown_words, space);
+    count("firth_space_searches_total", "Searches for words or documents.", usage.searches, space);
+    count("firth_space_empty_searches_total", "Those that found nothing.", usage.empty_searches,
+          space);
+    gauge("firth_space_age_seconds", "Time since the version being served was published.",
+          std::time(nullptr) - snapshot->space->record.created().seconds(), space);
     gauge("firth_space_version", "The version being served.", snapshot->ref.version, space);
     gauge("firth_space_words", "Words in that version.", snapshot->words().size(), space);
     gauge("firth_precomputed_words", "Words, from the first, whose neighbours are known.",

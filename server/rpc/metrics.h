@@ -3,7 +3,11 @@
 #include <array>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include <absl/container/flat_hash_map.h>
+
+#include "lib/base/mutex.h"
 #include "server/query/call.h"
 
 namespace prometheus {
@@ -22,8 +26,6 @@ class Metrics {
     void Started() const;
     void Handled(StatusCode code, double seconds) const;
 
-    std::string name;
-
    private:
     friend Metrics;
     prometheus::Counter* started_ = nullptr;
@@ -35,12 +37,25 @@ class Metrics {
   ~Metrics();
 
   Method AddMethod(const std::string& name);
+  // Counts a call that a space has answered. Only a space that is served gets a label, so callers
+  // cannot add any.
+  void CountUsage(const std::string& space, const Usage& usage);
 
   // The text that Prometheus scrapes.
   std::string Render(const Engine& engine, size_t held_calls) const;
 
  private:
+  struct Traffic {
+    uint64_t calls = 0;
+    Usage usage;
+  };
+
+  // Forgets the spaces that are not among `served`.
+  std::vector<Traffic> TrafficOf(const std::vector<Catalog::Handle>& served) const;
+
   std::unique_ptr<prometheus::Registry> registry_;
+  mutable Mutex mutex_;
+  mutable absl::flat_hash_map<std::string, Traffic> traffic_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace firth

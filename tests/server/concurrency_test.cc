@@ -5,14 +5,12 @@
 
 #include "server/catalog/stored_neighbors.h"
 #include "server/query/handlers.h"
-#include "server/rpc/work_queue.h"
 #include "tests/server/serving.h"
 
 namespace firth {
 namespace {
 
 using Concurrency = ServingTest;
-using std::chrono::system_clock;
 
 TEST_F(Concurrency, AHundredReloadsFailNoCallAndMixNoVersions) {
   // Version v has the vector (v, 0), so a reply shows which version its numbers came from.
@@ -135,7 +133,8 @@ TEST_F(ThreadSafety, CallsRaceWithReloadsAndBackgroundWork) {
   Publish(RandomSpace(600, 8, 1));
   Catalog catalog(store_, {.threads = 2, .serving = true, .table_bytes = 30'000, .most_pinned = 1},
                   log_);
-  Engine engine(catalog, 2);
+  MemoryBudget budget;
+  Engine engine(catalog, budget);
   const Maintenance maintenance(catalog, {.poll_seconds = 0.002}, log_, [] {});
   std::atomic<bool> done = false;
   std::atomic<uint32_t> seen = 0;
@@ -147,14 +146,15 @@ TEST_F(ThreadSafety, CallsRaceWithReloadsAndBackgroundWork) {
     }
     for (size_t round = 0; thread > 0 && !done; ++round) {
       v1::NeighborsRequest request;
-      request.set_space(thread == 1 ? "s@1" : "s");
       request.set_word(fmt::format("w{}", round * 7 % 600));
       request.set_k(1 + round % 30);
       v1::NeighborsResponse response;
-      Call call(engine, Lane::kHeavy, [] { return false; });
+      FIRTH_ASSIGN_OR_RETURN(const Catalog::Handle snapshot,
+                             catalog.Load({"s", thread == 1 ? 1U : 0U}));
+      Call call(engine, snapshot.get(), [] { return false; });
       FIRTH_RETURN_IF_ERROR(Respond(call, request, response));
       EXPECT_EQ(response.neighbors_size(), request.k());
-      if (thread > 1) seen = response.space().version();
+      if (thread > 1) seen = snapshot->ref.version;
     }
     return OkStatus();
   }));
@@ -181,21 +181,6 @@ TEST_F(ThreadSafety, WaitingQueriesShareAPassAndAbandonedOnesAreDropped) {
   EXPECT_EQ(queue.passes(), 2);
 }
 
-TEST_F(ThreadSafety, AFullQueueRefusesAtOnceAndRecovers) {
-  absl::Notification gate;
-  WorkQueue queue(2, 3);
-  const auto submit = [&](size_t bytes) {
-    return queue.Submit(bytes, system_clock::time_point::max(),
-                        [&] { gate.WaitForNotification(); });
-  };
-  EXPECT_FALSE(submit(WorkQueue::kMostBytes + 1));
-  for (int i = 0; i < 5; ++i) EXPECT_TRUE(submit(1));
-  EXPECT_FALSE(submit(1));
-  gate.Notify();
-  EXPECT_TRUE(Eventually([&] { return queue.held() == 0; }));
-  EXPECT_TRUE(submit(1));
-}
-
 TEST_F(Concurrency, LongCallsBlockNoOthersAndEndWithTheirCallers) {
   options_.service.queue = 0;
   Serve(RandomSpace(2500, 4, 1));
@@ -214,7 +199,8 @@ TEST_F(Concurrency, LongCallsBlockNoOthersAndEndWithTheirCallers) {
   }
   EXPECT_TRUE(Eventually(
       [&] { return host_->RenderMetrics().find("firth_held_calls 2") != std::string::npos; }));
-  EXPECT_THAT(ErrorOf(Ask(&Stub::Cluster, "clusters: 2")), HasSubstr("RESOURCE_EXHAUSTED"));
+  EXPECT_THAT(ErrorOf(Ask(&Stub::Project, "projection: PROJECTION_TSNE")),
+              HasSubstr("RESOURCE_EXHAUSTED"));
   EXPECT_OK(client_->Similarity("s", "w1", "w2"));
   EXPECT_OK(client_->Analogy("s", "w1", "w2", "w3"));
   for (grpc::ClientContext& context : contexts) context.TryCancel();

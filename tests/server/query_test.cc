@@ -171,7 +171,7 @@ TEST_F(Queries, PagesStayOnOneVersion) {
 // Word i lies near axis i % 3.
 Space ThreeGroups() {
   Space space = RandomSpace(60, 10, 1);
-  for (size_t row = 0; row < 60; ++row) std::get<Matrix>(space.vectors.storage)[row][row % 3] += 60;
+  for (size_t row = 0; row < 60; ++row) space.vectors.mutable_dense()[row][row % 3] += 60;
   return space;
 }
 
