@@ -18,8 +18,10 @@ Status ExportCommand(CLI::App& app, Parse parse) {
        {"glove", ExportFormat::kGlove},
        {"npy", ExportFormat::kNumPy},
        {"projector", ExportFormat::kProjector},
-       {"matrix-market", ExportFormat::kMatrixMarket}},
-      format, "For npy and projector, the words of NAME.EXT go in NAME.words.txt [word2vec]");
+       {"matrix-market", ExportFormat::kMatrixMarket},
+       {"faiss", ExportFormat::kFaiss}},
+      format,
+      "For npy, projector and faiss, the words of NAME.EXT go in NAME.words.txt [word2vec]");
   const StoreFlag flag(app);
   return parse([&] {
     FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, SpaceRef::Parse(name));

@@ -1,9 +1,13 @@
 #include "lib/formats/export.h"
 
+#include <array>
+#include <cmath>
+
 #include <fmt/compile.h>
 
 #include "lib/base/machine.h"
 #include "lib/formats/text_row.h"
+#include "lib/simd/vector_ops.h"
 #include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
 
@@ -72,22 +76,47 @@ std::string NumPyHeader(size_t rows, size_t dimension) {
   return fmt::format("\x93NUMPY\1{0}{1}{0}{2:<{3}}\n", '\0', kLength, fields, kLength - 1);
 }
 
+// What faiss::write_index puts before the floats of a flat index. Writing the rest ourselves spares
+// the copy of every vector that it would need.
+std::string FlatIndexHeader(size_t rows, size_t dimension, v1::Metric metric) {
+  const bool euclidean = metric == v1::METRIC_EUCLIDEAN;
+  std::string header = euclidean ? "IxF2" : "IxFI";
+  const auto append = [&](auto value) { header += BytesOf(std::span(&value, 1)); };
+  append(static_cast<int32_t>(dimension));
+  append(static_cast<int64_t>(rows));
+  append(std::array<int64_t, 2>{1 << 20, 1 << 20});  // No longer read.
+  append(true);                                      // It is trained.
+  append(int32_t{euclidean ? 1 : 0});                // faiss::MetricType
+  append(static_cast<uint64_t>(rows * dimension));
+  return header;
+}
+
+void ScaleToUnitLength(std::span<float> values) {
+  const double length = std::sqrt(simd::Dot(values, values));
+  if (length == 0) return;
+  for (float& value : values) value /= length;
+}
+
 Status WriteWithWordsApart(const Space& space, const fs::path& path, ExportFormat format) {
   if (path == "-") return Invalid("this format is two files, so it needs a file name");
   const Vectors& vectors = space.vectors;
-  const bool numpy = format == ExportFormat::kNumPy;
+  const v1::Metric metric = space.record.metric();
+  std::string header;
+  if (format == ExportFormat::kNumPy) header = NumPyHeader(vectors.rows(), vectors.dimension());
+  if (format == ExportFormat::kFaiss)
+    header = FlatIndexHeader(vectors.rows(), vectors.dimension(), metric);
   // The words take their name only once the vectors have been written.
   return ReplaceFile(WordsFileFor(path), [&](const File& words_file) {
     std::string words;
     for (WordId id = 0; id < vectors.rows(); ++id)
       words.append(space.vocabulary.words[id]).append("\n");
     FIRTH_RETURN_IF_ERROR(words_file.Write(words));
-    return WriteRows(path, numpy ? NumPyHeader(vectors.rows(), vectors.dimension()) : "", space,
-                     [&](WordId row, std::string& text) {
-                       const std::vector<float> values = vectors.Row(row);
-                       if (!numpy) return AppendValues(values, '\t', text);
-                       text += BytesOf(std::span(values));
-                     });
+    return WriteRows(path, header, space, [&](WordId row, std::string& text) {
+      std::vector<float> values = vectors.Row(row);
+      if (format == ExportFormat::kProjector) return AppendValues(values, '\t', text);
+      if (format == ExportFormat::kFaiss && metric == v1::METRIC_COSINE) ScaleToUnitLength(values);
+      text += BytesOf(std::span(values));
+    });
   });
 }
 
@@ -104,7 +133,8 @@ Status ExportVectors(const Space& space, const fs::path& path, ExportFormat form
         "{} columns are too many for a dense file, whose limit is {}: use --format matrix-market",
         vectors.dimension(), kMaxDenseDimension);
   }
-  if (format == ExportFormat::kNumPy || format == ExportFormat::kProjector)
+  if (format == ExportFormat::kNumPy || format == ExportFormat::kProjector ||
+      format == ExportFormat::kFaiss)
     return WriteWithWordsApart(space, path, format);
   const std::string header = format == ExportFormat::kGlove
                                  ? ""

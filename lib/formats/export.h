@@ -13,12 +13,14 @@ enum class ExportFormat : uint8_t {
   kGlove,
   kNumPy,
   kProjector,
-  kMatrixMarket
+  kMatrixMarket,
+  kFaiss
 };
 
 // Writes the stored values so that they read back bit for bit. A word that the format cannot hold
 // is an error, and on any error `path` stays as it was. docs/formats.md describes the formats.
-// NumPy and the projector have no place for words, so those go in WordsFileFor(path).
+// NumPy, the projector and FAISS have no place for words, so those go in WordsFileFor(path). FAISS
+// has no cosine either, so under that metric it gets rows of length 1 and inner products.
 Status ExportVectors(const Space& space, const fs::path& path, ExportFormat format);
 
 // "vectors.words.txt" for "vectors.npy".
