@@ -164,6 +164,10 @@ def compare_approximate(ours: list[Record], peers: list[Record]) -> None:
                 [queries, recall, *rates, peer["index"], verdict(mine["rate"] / peer["rate"], 2)]
             )
     print_table(["Queries", "Recall", "firth/s", "Peer/s", "Best peer", "Lead"], table)
+    print_calibrated(ours)
+
+
+def print_calibrated(ours: list[Record]) -> None:
     asked = [r for r in ours if r["mode"].startswith("asked")]
     rows = [[r["queries"], r["mode"], f"{r['recall']:.3f}", f"{r['rate']:.0f}"] for r in asked]
     print_table(["Queries", "Calibrated", "Recall", "firth/s"], rows)
@@ -173,7 +177,7 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("vectors", type=Path, help="a word2vec binary file")
     parser.add_argument("questions", type=Path, help="Google's analogy questions")
-    parser.add_argument("kinds", nargs="+", choices=["exact", "approximate"])
+    parser.add_argument("kinds", nargs="+", help="exact, approximate, or a FAISS factory string")
     parser.add_argument(
         "--no-graphs", action="store_true", help="skip the slow-building HNSW peers"
     )
@@ -181,11 +185,14 @@ def main() -> None:
     print(f"FAISS {faiss.__version__} ({faiss.get_compile_options()})")
     sets = make_queries(args.vectors, args.questions)
     for kind in args.kinds:
-        ours = list(run_firth(args.firth.parent / "bench/search_bench", args.vectors, kind, sets))
+        index = "graph" if kind == "approximate" else kind
+        ours = list(run_firth(args.firth.parent / "bench/search_bench", args.vectors, index, sets))
         if kind == "exact":
             compare_exact(ours, sets)
-        else:
+        elif kind == "approximate":
             compare_approximate(ours, list(run_approximate_peers(sets, not args.no_graphs)))
+        else:
+            print_calibrated(ours)
 
 
 if __name__ == "__main__":

@@ -38,6 +38,7 @@
   X(Eval)                         \
   X(Diff)                         \
   X(Precompute)                   \
+  X(Index)                        \
   X(Rollback)                     \
   X(Delete)                       \
   X(Prune)                        \

@@ -158,6 +158,7 @@ Status TrainCommand(CLI::App& app, Parse parse) {
     FIRTH_ASSIGN_OR_RETURN(const std::unique_ptr<Ranks> ranks, JoinRanks());
     const Store store = flags.target.store();
     const bool leads = !ranks || ranks->rank() == 0;
+    FIRTH_RETURN_IF_ERROR(flags.target.CheckIndexSuits(options));
     if (leads) FIRTH_RETURN_IF_ERROR(flags.target.Check());
     Checkpoints checkpoints{store.CheckpointsOf(flags.target.name()), flags.checkpoint_seconds};
     const TrainingContext training{leads ? Console() : Silence(),
@@ -171,7 +172,7 @@ Status TrainCommand(CLI::App& app, Parse parse) {
     FIRTH_ASSIGN_OR_RETURN(Space space,
                            Train(flags.source, options, training, base ? &*base : nullptr));
     if (leads) {
-      FIRTH_RETURN_IF_ERROR(flags.target.Publish(space));
+      FIRTH_RETURN_IF_ERROR(flags.target.Publish(space, flags.threads));
       std::error_code ignored;
       fs::remove_all(checkpoints.used, ignored);
       for (const fs::path& if_empty : {checkpoints.folder, checkpoints.folder.parent_path()})

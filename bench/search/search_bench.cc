@@ -1,6 +1,7 @@
 // firth's side of search.py: times top-10 searches on one core, in this process.
-// Usage: search_bench VECTORS exact|approximate QUERIES...    All are word2vec files.
+// Usage: search_bench VECTORS exact|graph|FACTORY_STRING QUERIES...    All are word2vec files.
 // Each line of output is a JSON object with the query file, the mode, the rate and the rows found.
+#include <array>
 #include <iostream>
 
 #include <absl/time/clock.h>
@@ -8,7 +9,7 @@
 
 #include "lib/base/machine.h"
 #include "lib/formats/import.h"
-#include "lib/index/graph/graph_index.h"
+#include "lib/index/approximate/kinds.h"
 #include "lib/simd/vector_ops.h"
 
 namespace firth {
@@ -50,34 +51,39 @@ void TimeExact(const faiss::Index& index, const QuerySet& set) {
   });
 }
 
-void TimeApproximate(const GraphIndex& index, const QuerySet& set) {
+void TimeApproximate(const ApproximateIndex& index, const QuerySet& set, bool sweep) {
   const auto time = [&](const std::string& mode, double recall, double effort) {
+    SearchParameters parameters;
+    parameters.recall = recall;
+    parameters.effort = effort;
+    std::array<float, kTop> scores;
     Time(set, mode, set.count, [&](FaissId* rows) {
-      for (size_t i = 0; i < set.count; ++i) {
-        const float* values = &set.values[i * index.d];
-        const Query query{.terms = {{.values = {values, values + index.d}}}, .recall = recall};
-        const Answer answer = effort > 0 ? index.SearchWithEffort(query, effort)
-                                         : index.Search(std::array{&query})[0];
-        std::ranges::transform(answer.hits, rows + i * kTop, &Hit::row);
-      }
+      for (size_t i = 0; i < set.count; ++i)
+        index.search(1, &set.values[i * index.d], kTop, scores.data(), rows + i * kTop,
+                     &parameters);
     });
   };
-  for (int effort = 1; effort < 30; ++effort) time(fmt::format("effort {}", effort), 0, effort);
-  for (const double recall : {0.95, 0.99}) time(fmt::format("asked for {}", recall), recall, 0);
+  for (int effort = 1; sweep && effort < 30; ++effort)
+    time(fmt::format("effort {}", effort), 0, effort);
+  for (const double recall : {0.8, 0.9, 0.95, 0.99}) {
+    if (recall <= index.best_recall()) time(fmt::format("asked for {}", recall), recall, 0);
+  }
 }
 
 Status Run(const std::vector<std::string>& arguments) {
   if (arguments.size() < 3)
-    return Invalid("usage: search_bench VECTORS exact|approximate QUERIES...");
+    return Invalid("usage: search_bench VECTORS exact|graph|FACTORY_STRING QUERIES...");
   Reporter reporter(std::cerr, false);
   FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(arguments[0], reporter));
   const ExactIndex exact(std::make_shared<Vectors>(std::move(space.vectors)), v1::METRIC_COSINE, 1);
   exact.Prepare();
-  std::unique_ptr<GraphIndex> graph;
-  if (arguments[1] == "approximate") {
+  const std::string& kind = arguments[1];
+  std::unique_ptr<ApproximateIndex> approximate;
+  if (kind != "exact") {
     const absl::Time start = absl::Now();
-    FIRTH_ASSIGN_OR_RETURN(graph, GraphIndex::Build(exact, AvailableCores(), [] { return false; }));
-    reporter.Note(fmt::format("firth: built and calibrated in {:.1f} s",
+    approximate = MakeApproximateIndex(kind, exact, AvailableCores());
+    FIRTH_RETURN_IF_ERROR(approximate->Build());
+    reporter.Note(fmt::format("firth {}: built and calibrated in {:.1f} s", kind,
                               absl::ToDoubleSeconds(absl::Now() - start)));
   }
   for (const std::string& file : std::span(arguments).subspan(2)) {
@@ -85,7 +91,7 @@ Status Run(const std::vector<std::string>& arguments) {
     QuerySet set{file, queries.vectors.rows()};
     for (size_t i = 0; i < set.count; ++i)
       std::ranges::copy(queries.vectors.Row(i), std::back_inserter(set.values));
-    graph ? TimeApproximate(*graph, set) : TimeExact(exact, set);
+    approximate ? TimeApproximate(*approximate, set, kind == kGraphKind) : TimeExact(exact, set);
   }
   return OkStatus();
 }

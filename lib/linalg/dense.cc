@@ -62,4 +62,8 @@ void ScaleColumns(std::span<const double> scales, Matrix& matrix) {
 // OpenBLAS's OpenMP build and FAISS both follow the calling thread's OpenMP setting.
 void SetLinearAlgebraThreads(size_t threads) { omp_set_num_threads(threads); }
 
+LinearAlgebraThreads::LinearAlgebraThreads(size_t threads) : before_(omp_get_max_threads()) {
+  SetLinearAlgebraThreads(threads);
+}
+
 }  // namespace firth

@@ -34,4 +34,15 @@ void ScaleColumns(std::span<const double> scales, Matrix& matrix);
 // Sets how many threads these operations use when the calling thread runs them.
 void SetLinearAlgebraThreads(size_t threads);
 
+// The same until it is destroyed. It holds for FAISS too.
+class LinearAlgebraThreads {
+ public:
+  explicit LinearAlgebraThreads(size_t threads);
+  LinearAlgebraThreads(const LinearAlgebraThreads&) = delete;
+  ~LinearAlgebraThreads() { SetLinearAlgebraThreads(before_); }
+
+ private:
+  size_t before_;
+};
+
 }  // namespace firth

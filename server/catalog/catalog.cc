@@ -71,6 +71,10 @@ StatusOr<Catalog::Handle> Catalog::Read(const SpaceRef& ref) {
   auto snapshot = std::make_shared<const Snapshot>(ref, *std::move(space), options_.table_bytes,
                                                    options_.threads);
   if (options_.serving) snapshot->index.Prepare();
+  if (const Status status = options_.serving ? snapshot->approximate.Open() : OkStatus();
+      !status.ok())
+    log_.Error("approximate index ignored",
+               {{"space", ref.ToString()}, {"reason", MessageOf(status)}});
   if (options_.serving && snapshot->documents.ntotal > 0) snapshot->documents.Prepare();
   if (const Status status = RestoreNeighbors(store_, *snapshot); !status.ok()) {
     log_.Error("neighbors ignored", {{"space", ref.ToString()}, {"reason", MessageOf(status)}});

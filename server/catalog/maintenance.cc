@@ -44,12 +44,9 @@ bool Maintenance::Abandoned(const Catalog::Handle& snapshot) const {
 
 void Maintenance::BuildApproximateIndexes() {
   for (const Catalog::Handle& snapshot : catalog_.Current()) {
-    if (!snapshot->wants_approximate || snapshot->approximate != nullptr) continue;
-    auto index = GraphIndex::Build(snapshot->index, 1, [&] { return Abandoned(snapshot); });
-    if (!index.ok()) continue;
-    snapshot->approximate_owner = *std::move(index);
-    snapshot->approximate = snapshot->approximate_owner.get();
-    log_.Info("approximate index ready", {{"space", snapshot->ref.ToString()}});
+    if (snapshot->approximate.wanted() &&
+        snapshot->approximate.Build(1, [&] { return Abandoned(snapshot); }).ok())
+      log_.Info("approximate index ready", {{"space", snapshot->ref.ToString()}});
   }
 }
 

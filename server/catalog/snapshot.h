@@ -1,12 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <optional>
 
+#include "lib/index/approximate/tier.h"
 #include "lib/index/exact/exact_index.h"
 #include "lib/index/exact/neighbor_table.h"
-#include "lib/index/graph/graph_index.h"
 #include "lib/spelling/slips.h"
 #include "lib/spelling/speller.h"
 #include "lib/store/store.h"
@@ -34,11 +33,7 @@ struct Snapshot {
   const Slips slips;
   const double tokens;  // The sum of the words' counts.
   mutable NeighborTable table;
-
-  // Built in the background once a caller has asked for a recall; null until then.
-  mutable std::atomic<bool> wants_approximate = false;
-  mutable std::atomic<const GraphIndex*> approximate = nullptr;
-  mutable std::unique_ptr<GraphIndex> approximate_owner;
+  const ApproximateTier approximate{*space, index};
 };
 
 }  // namespace firth

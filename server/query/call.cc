@@ -73,19 +73,9 @@ StatusOr<std::optional<Answer>> Call::SearchWithoutScan(const Query& query) {
     ++engine_.looked_up;
     return answer;
   }
-  if (GraphIndex::Suits(scorer(), query)) {
-    snapshot_->wants_approximate = true;
-    if (const GraphIndex* index = snapshot_->approximate;
-        index != nullptr && index->Reaches(query)) {
-      Answer answer = index->Search(std::array{&query})[0];
-      // Too few means that the walk ran out of rows, and the caller is owed k.
-      if (answer.hits.size() == query.k) {
-        ++engine_.approximated;
-        return std::optional(std::move(answer));
-      }
-    }
-  }
-  return std::optional<Answer>();
+  FIRTH_ASSIGN_OR_RETURN(std::optional<Answer> answer, snapshot_->approximate.Search(query));
+  if (answer) ++engine_.approximated;
+  return answer;
 }
 
 StatusOr<std::vector<Answer>> Call::Search(const std::vector<Query>& queries) {

@@ -3,6 +3,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include "lib/index/graph/graph_index.h"
 #include "server/catalog/stored_neighbors.h"
 #include "server/query/handlers.h"
 #include "tests/server/serving.h"
@@ -116,10 +117,11 @@ class GatedIndex : public ExactIndex {
       : ExactIndex(std::make_shared<Vectors>(RandomSpace(100, 4, 1).vectors), v1::METRIC_COSINE,
                    1) {}
 
-  std::vector<Answer> Search(std::span<const Query* const> queries) const override {
-    searched += queries.size();
+  void search(FaissId n, const float* x, FaissId k, float* distances, FaissId* labels,
+              const faiss::SearchParameters* params) const override {
+    searched += n;
     gate.WaitForNotification();
-    return ExactIndex::Search(queries);
+    ExactIndex::search(n, x, k, distances, labels, params);
   }
 
   mutable std::atomic<size_t> searched = 0;

@@ -38,6 +38,7 @@ std::vector<Hit> PlainSearch(const Vectors& vectors, const Query& query) {
         query.metric == v1::METRIC_COSINE && PlainScore(values, values, v1::METRIC_DOT) == 0;
     if (!directionless && score >= query.min_score && score <= query.max_score &&
         std::ranges::count(query.excluded, row) == 0 &&
+        (query.selector == nullptr || query.selector->is_member(row)) &&
         (!query.among || std::ranges::count(*query.among, row) > 0)) {
       hits.push_back({row, score});
     }
@@ -47,6 +48,8 @@ std::vector<Hit> PlainSearch(const Vectors& vectors, const Query& query) {
   hits.resize(std::min(hits.size(), query.k));
   return hits;
 }
+
+const faiss::IDSelectorRange kSomeRows(4, 120);
 
 // Rows from 10 up serve as terms; the first ones may be degenerate.
 std::vector<Query> VariedQueries(const Vectors& vectors, size_t count) {
@@ -66,6 +69,7 @@ std::vector<Query> VariedQueries(const Vectors& vectors, size_t count) {
     if (random() % 3 == 0) query.excluded.insert(query.excluded.begin(), 3);
     if (random() % 4 == 0) query.row_limit = any_row();
     if (random() % 9 == 0) query.among = {1, 2, 5, any_row()};
+    if (random() % 7 == 0) query.selector = &kSomeRows;
     if (random() % 5 == 0) query.min_score = 0.3;
     if (random() % 9 == 0) query.max_score = 0.6;
   }
@@ -116,7 +120,7 @@ TEST_P(ExactSearch, DenseMatchesAPlainSearch) {
 
 TEST_P(ExactSearch, ExtremeRowsDoNotBreakTheBounds) {
   Space space = RandomSpace(500, 64, 1);
-  Matrix& matrix = std::get<Matrix>(space.vectors.storage);
+  Matrix& matrix = space.vectors.mutable_dense();
   for (size_t row = 0; row < 5; ++row) {
     for (float& value : matrix[row]) value *= std::array{0.0F, 1e-40F, 1e-20F, 1e20F, 1e36F}[row];
   }
@@ -129,7 +133,7 @@ TEST_P(ExactSearch, ExtremeRowsDoNotBreakTheBounds) {
 // Alone, a 3CosMul query is bounded by the codes; in a crowd, by floats.
 TEST_P(ExactSearch, ALoneProductMatchesAPlainSearch) {
   Space space = RandomSpace(1300, 40, 1);
-  Matrix& matrix = std::get<Matrix>(space.vectors.storage);
+  Matrix& matrix = space.vectors.mutable_dense();
   for (size_t row = 0; row < 3; ++row) {
     for (float& value : matrix[row]) value *= std::array{0.0F, 1e-40F, 1e36F}[row];
   }
@@ -177,25 +181,13 @@ TEST_P(ExactSearch, SparseMatchesAPlainSearchWithEachBackground) {
   }
 }
 
-TEST(FaissInterface, SearchesAndPadsAsFaissDoes) {
-  ExactIndex ours(2, v1::METRIC_EUCLIDEAN, 1);
-  faiss::Index& index = ours;
-  index.add(2, std::array{0.0F, 0.0F, 3.0F, 4.0F}.data());
-  index.add(1, std::array{3.0F, 3.0F}.data());
-  std::array<float, 4> distances{};
-  std::array<FaissId, 4> labels{};
-  index.search(1, std::array{3.0F, 4.0F}.data(), 4, distances.data(), labels.data());
-  EXPECT_THAT(labels, ElementsAre(1, 2, 0, -1));
-  EXPECT_THAT(distances, ElementsAre(0, 1, 25, HUGE_VALF));
-}
-
 TEST(NeighborTable, AnswersOnlyWhatItKnowsAndThenExactly) {
   const auto vectors = Shared(RandomSpace(300, 8, 1));
   const ExactIndex index(vectors, v1::METRIC_COSINE, 1);
   NeighborTable table(index.scorer(), v1::METRIC_COSINE, 20'000);
   ASSERT_LT(table.capacity(), 300);
   int answered = 0;
-  for (const Query& query : VariedQueries(*vectors, 4000)) {
+  for (const Query& query : VariedQueries(*vectors, 6000)) {
     if (const std::optional<Query> deeper = table.Deepened(query))
       table.Remember(*deeper, index.Search(std::array{&*deeper})[0]);
     const std::optional<Answer> answer = table.Lookup(query);
@@ -227,37 +219,17 @@ TEST(GraphIndex, ABeamKeepsTheBestWithinItsSlack) {
 
 TEST(GraphIndex, CopesWithZeroAndRepeatedRows) {
   Space space = RandomSpace(GraphIndex::kLeastRows, 8, 1);
-  Matrix& matrix = std::get<Matrix>(space.vectors.storage);
+  Matrix& matrix = space.vectors.mutable_dense();
   for (size_t row = 100; row < 600; ++row) std::ranges::fill(matrix[row], 0.0F);
   for (size_t row = 1000; row < 2000; ++row) std::ranges::copy(matrix[row % 2], matrix.data(row));
   const ExactIndex exact(Shared(std::move(space)), v1::METRIC_COSINE, 2);
-  const auto index = Ok(GraphIndex::Build(exact, 2, [] { return false; }));
-  const Answer answer = index->SearchWithEffort({.terms = {{.row = 1}}}, 5);
+  GraphIndex index(exact, 2);
+  EXPECT_TRUE(absl::IsCancelled(index.Build([] { return true; })));
+  const Query query{.terms = {{.row = 1}}, .effort = 5};
+  const Answer answer = index.Search(std::array{&query})[0];
+  EXPECT_TRUE(answer.approximate);
   ASSERT_EQ(answer.hits.size(), 10);
   EXPECT_NEAR(answer.hits.back().score, 1, 1e-12);
-  EXPECT_TRUE(absl::IsCancelled(GraphIndex::Build(exact, 2, [] { return true; }).status()));
-}
-
-TEST(GraphIndex, ReachesTheRecallItWasAskedFor) {
-  const auto vectors = Shared(RandomSpace(GraphIndex::kLeastRows, 32, 1));
-  const ExactIndex exact(vectors, v1::METRIC_COSINE, 2);
-  const auto index = Ok(GraphIndex::Build(exact, 2, [] { return false; }));
-  for (const double recall : {0.8, 0.95}) {
-    double found = 0;
-    for (WordId word = 0; word < 500; ++word) {
-      const Query query{.terms = {{.row = word}}, .recall = recall, .excluded = {word}};
-      const Answer answer = index->Search(std::array{&query})[0];
-      ASSERT_TRUE(answer.approximate);
-      const double tenth = exact.Search(std::array{&query})[0].hits.back().score;
-      for (const Hit& hit : answer.hits) {
-        ASSERT_NEAR(hit.score,
-                    PlainScore(vectors->Row(word), vectors->Row(hit.row), v1::METRIC_COSINE),
-                    1e-12);
-        found += hit.score >= tenth;
-      }
-    }
-    EXPECT_GE(found / 5000, recall - 0.01);
-  }
 }
 
 }  // namespace

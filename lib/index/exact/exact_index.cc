@@ -1,41 +1,73 @@
 #include "lib/index/exact/exact_index.h"
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
 #include <numeric>
+#include <utility>
+
+#include <faiss/impl/FaissException.h>
 
 #include "lib/index/exact/products.h"
 #include "lib/index/exact/termwise_search.h"
+#include "lib/simd/vector_ops.h"
 
 namespace firth {
 
 ExactIndex::ExactIndex(std::shared_ptr<const Vectors> vectors, v1::Metric metric,
                        size_t thread_count)
-    : SearchIndex(vectors->dimension(), metric, thread_count) {
-  Adopt(std::move(vectors));
+    : ExactIndex(vectors->dimension(), metric, thread_count) {
+  ntotal = vectors->rows();
+  state_->scorer.emplace(std::move(vectors), threads);
 }
 
 ExactIndex::ExactIndex(size_t dimension, v1::Metric metric, size_t thread_count)
-    : ExactIndex(std::make_shared<Vectors>(Matrix(0, dimension)), metric, thread_count) {}
+    : SearchIndex(dimension, metric, thread_count), state_(std::make_unique<State>(dimension)) {}
 
-void ExactIndex::Adopt(std::shared_ptr<const Vectors> vectors) {
-  ntotal = vectors->rows();
-  state_ = std::make_unique<State>(Scorer(std::move(vectors), threads));
+const Scorer& ExactIndex::scorer() const {
+  std::call_once(state_->sealed, [&] {
+    if (!state_->scorer)
+      state_->scorer.emplace(std::make_shared<Vectors>(std::move(state_->draft)), threads);
+  });
+  return *state_->scorer;
+}
+
+Matrix& ExactIndex::Draft() {
+  if (state_->scorer) {
+    auto next = std::make_unique<State>(d);
+    next->draft.ResizeRows(ntotal);
+    for (FaissId row = 0; row < ntotal; ++row) reconstruct(row, next->draft.data(row));
+    state_ = std::move(next);
+  }
+  return state_->draft;
 }
 
 void ExactIndex::add(FaissId n, const float* x) {
-  Matrix all(ntotal + n, d);
-  for (FaissId row = 0; row < ntotal; ++row)
-    std::ranges::copy(scorer().vectors().Row(row), all.data(row));
-  for (FaissId row = 0; row < n; ++row) std::copy_n(x + row * d, d, all.data(ntotal + row));
-  Adopt(std::make_shared<Vectors>(std::move(all)));
+  if (!simd::AllFinite({x, x + n * d})) throw faiss::FaissException("a vector is not finite");
+  Matrix& rows = Draft();
+  rows.ResizeRows(ntotal + n);
+  for (FaissId row = 0; row < n; ++row) std::copy_n(x + row * d, d, rows.data(ntotal++));
 }
 
-void ExactIndex::reset() { Adopt(std::make_shared<Vectors>(Matrix(0, d))); }
+size_t ExactIndex::remove_ids(const faiss::IDSelector& removed) {
+  Matrix& rows = Draft();
+  FaissId kept = 0;
+  for (FaissId row = 0; row < ntotal; ++row) {
+    if (!removed.is_member(row)) std::memmove(rows.data(kept++), rows.data(row), d * sizeof(float));
+  }
+  rows.ResizeRows(kept);
+  return std::exchange(ntotal, kept) - kept;
+}
+
+void ExactIndex::reset() {
+  state_ = std::make_unique<State>(d);
+  ntotal = 0;
+}
 
 void ExactIndex::Prepare() const {
   std::call_once(state_->prepared, [&] {
-    if (const SparseMatrix* sparse = scorer().vectors().sparse()) {
+    if (scorer().vectors().is_sparse()) {
+      const SparseMatrix* sparse = scorer().vectors().sparse();
       // With a background every column counts, so postings would skip nothing.
       state_->postings =
           sparse->background.empty() ? sparse->TransposeCells(threads) : SparseMatrix();
@@ -51,7 +83,7 @@ const Codes& ExactIndex::codes() const {
 }
 
 std::vector<WordId> ExactIndex::RowsInReach(const Query& query) const {
-  if (scorer().vectors().dense()) return codes().RowsInReach(Selection(scorer(), query));
+  if (!scorer().vectors().is_sparse()) return codes().RowsInReach(Selection(scorer(), query));
   std::vector<WordId> rows(scorer().rows());
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
@@ -60,13 +92,14 @@ std::vector<WordId> ExactIndex::RowsInReach(const Query& query) const {
 size_t ExactIndex::PassSize(const Query& query) const {
   constexpr size_t kMostQueries = 1020;
   constexpr size_t kOperationsPerPass = 8'000'000'000;
-  if (scorer().vectors().sparse()) return query.terms.size() > 1 ? kMostQueries : 64;
+  if (scorer().vectors().is_sparse()) return query.terms.size() > 1 ? kMostQueries : 64;
   const size_t rows = std::min(query.row_limit, scorer().rows());
   return std::clamp<size_t>(kOperationsPerPass / (rows * d + 1) / 12 * 12, 24, kMostQueries);
 }
 
-std::vector<Answer> ExactIndex::Search(std::span<const Query* const> queries) const {
+std::vector<Answer> ExactIndex::AnswerAll(std::span<const Query* const> queries) const {
   std::vector<Answer> answers(queries.size());
+  if (ntotal == 0) return answers;
   // More of them do better to share one pass over the floats.
   const bool few_products = std::ranges::count_if(queries, &Query::multiply) <= 4;
   std::deque<Selection> selections;
@@ -80,11 +113,11 @@ std::vector<Answer> ExactIndex::Search(std::span<const Query* const> queries) co
       Selection selection(scorer(), query);
       selection.ScoreAll(*query.among);
       answers[i].hits = selection.Finish();
-    } else if (query.multiply && few_products && scorer().vectors().dense()) {
+    } else if (query.multiply && few_products && !scorer().vectors().is_sparse()) {
       Selection selection(scorer(), query);
       ScanProducts(codes(), selection);
       answers[i].hits = selection.Finish();
-    } else if (query.multiply || scorer().vectors().sparse()) {
+    } else if (query.multiply || scorer().vectors().is_sparse()) {
       termwise.push_back(&query);
       termwise_answers.push_back(&answers[i]);
     } else {

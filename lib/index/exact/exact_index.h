@@ -15,13 +15,12 @@ class ExactIndex : public SearchIndex {
  public:
   // Searches `vectors` where they are. `metric` is for FAISS's call; a Query has its own.
   ExactIndex(std::shared_ptr<const Vectors> vectors, v1::Metric metric, size_t thread_count);
-  // An empty index, for FAISS's k-means to fill.
+  // An empty index, for `add` to fill.
   ExactIndex(size_t dimension, v1::Metric metric, size_t thread_count);
 
   void add(FaissId n, const float* x) override;
+  size_t remove_ids(const faiss::IDSelector& removed) override;
   void reset() override;
-
-  std::vector<Answer> Search(std::span<const Query* const> queries) const override;
 
   // In order, every row whose score against the sum of the terms is within the query's worst limit,
   // and some others.
@@ -35,17 +34,26 @@ class ExactIndex : public SearchIndex {
 
   // For dense vectors only.
   const Codes& codes() const;
-  const Scorer& scorer() const { return state_->scorer; }
+  const Scorer& scorer() const final;
+
+ protected:
+  std::vector<Answer> AnswerAll(std::span<const Query* const> queries) const override;
 
  private:
+  // Changes go to `draft`, which the next search seals into a scorer. So a run of them takes time
+  // in proportion to the rows added.
   struct State {
-    Scorer scorer;
+    explicit State(size_t dimension) : draft(0, dimension) {}
+
+    Matrix draft;
+    std::once_flag sealed;
+    std::optional<Scorer> scorer;
     std::once_flag prepared;
     std::unique_ptr<Codes> codes;
     std::optional<SparseMatrix> postings;
   };
 
-  void Adopt(std::shared_ptr<const Vectors> vectors);
+  Matrix& Draft();
 
   std::unique_ptr<State> state_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 
 #include <faiss/Clustering.h>
+#include <faiss/impl/FaissException.h>
 
 #include "lib/linalg/dense.h"
 #include "lib/simd/row_ops.h"
@@ -24,7 +25,7 @@ class CenterIndex final : public ExactIndex {
               const faiss::SearchParameters* params) const override {
     // Among few centres, readying a point for a scan of codes costs more than all its products.
     constexpr FaissId kFewCenters = 128;
-    if (k != 1 || ntotal > kFewCenters || metric_type != faiss::METRIC_L2)
+    if (params != nullptr || k != 1 || ntotal > kFewCenters || metric_type != faiss::METRIC_L2)
       return ExactIndex::search(n, x, k, distances, labels, params);
     ParallelFor(threads, n, 256, [&](size_t begin, size_t end) {
       CheckWanted();
@@ -32,14 +33,14 @@ class CenterIndex final : public ExactIndex {
     });
   }
 
-  std::vector<Answer> Search(std::span<const Query* const> queries) const override {
-    CheckWanted();
-    return ExactIndex::Search(queries);
-  }
-
   std::function<bool()> abandoned;
 
  private:
+  std::vector<Answer> AnswerAll(std::span<const Query* const> queries) const override {
+    CheckWanted();
+    return ExactIndex::AnswerAll(queries);
+  }
+
   void CheckWanted() const {
     if (abandoned && abandoned()) throw Abandoned();
   }
@@ -81,6 +82,8 @@ StatusOr<std::unique_ptr<ExactIndex>> FindCenters(std::span<const float> points,
     clustering.train(points.size() / dimension, points.data(), *centers);
   } catch (const Abandoned&) {
     return absl::CancelledError("the call was abandoned");
+  } catch (const faiss::FaissException& error) {
+    return Invalid("the vectors cannot be clustered: {}", ReasonOf(error));
   }
   centers->abandoned = nullptr;
   return centers;

@@ -15,7 +15,7 @@ NeighborTable::NeighborTable(const Scorer& scorer, v1::Metric metric, size_t bud
 
 bool NeighborTable::IsForOneWord(const Query& query) const {
   if (query.terms.size() != 1 || query.multiply || query.farthest || query.among ||
-      query.metric != metric_)
+      query.selector != nullptr || query.metric != metric_)
     return false;
   const Term& term = query.terms[0];
   return term.row && term.weight == 1 && std::ranges::binary_search(query.excluded, *term.row);

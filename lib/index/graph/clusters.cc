@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "lib/index/exact/kmeans.h"
+#include "lib/index/graph/read_whole.h"
 #include "lib/simd/vector_ops.h"
 
 namespace firth {
@@ -16,15 +18,14 @@ std::vector<float> UnitRows(const Scorer& scorer, size_t step) {
   points.reserve(CeilDiv(scorer.rows(), step) * scorer.dimension());
   for (size_t row = 0; row < scorer.rows(); row += step) {
     const double scale = scorer.length(row) > 0 ? 1 / scorer.length(row) : 0;
-    for (const float value : (*scorer.vectors().dense())[row]) points.push_back(value * scale);
+    for (const float value : scorer.vectors().DenseRow(row)) points.push_back(value * scale);
   }
   return points;
 }
 
 }  // namespace
 
-Clusters::Clusters(std::unique_ptr<ExactIndex> centers)
-    : centers_(std::move(centers)), starts_(centers_->ntotal + 1) {}
+Clusters::Clusters(std::unique_ptr<ExactIndex> centers) : centers_(std::move(centers)) {}
 
 StatusOr<Clusters> Clusters::Find(const Scorer& scorer, size_t threads,
                                   const std::function<bool()>& abandoned) {
@@ -50,12 +51,33 @@ StatusOr<Clusters> Clusters::Find(const Scorer& scorer, size_t threads,
     }
   });
   if (abandoned()) return absl::CancelledError();
-  clusters.order_.resize(rows);
-  std::iota(clusters.order_.begin(), clusters.order_.end(), 0);
-  std::ranges::stable_sort(clusters.order_, {}, [&](WordId row) { return homes[row]; });
-  for (const uint32_t home : homes) ++clusters.starts_[home + 1];
-  std::partial_sum(clusters.starts_.begin(), clusters.starts_.end(), clusters.starts_.begin());
+  Buffer<WordId> order(rows);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](WordId row) { return homes[row]; });
+  Buffer<uint32_t> starts(options.clusters + 1);
+  for (const uint32_t home : homes) ++starts[home + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  clusters.order_ = Array(std::move(order));
+  clusters.starts_ = Array(std::move(starts));
   return clusters;
+}
+
+StatusOr<Clusters> Clusters::Open(const Scorer& scorer, const Part& part) {
+  FIRTH_ASSIGN_OR_RETURN(const Array<float> values, part.Get<float>("centers"));
+  const size_t count = values.size() / scorer.dimension();
+  Clusters clusters(std::make_unique<ExactIndex>(scorer.dimension(), v1::METRIC_COSINE, 1));
+  clusters.centers_->add(count, values.data());
+  FIRTH_ASSIGN_OR_RETURN(clusters.order_, ReadWhole<WordId>(part, "order", scorer.rows()));
+  FIRTH_ASSIGN_OR_RETURN(clusters.starts_, ReadWhole<uint32_t>(part, "starts", count + 1));
+  return clusters;
+}
+
+void Clusters::Save(Part& part) const {
+  Buffer<float> values(centers_->ntotal * centers_->d);
+  centers_->reconstruct_n(0, centers_->ntotal, values.data());
+  part.Put("centers", Array(std::move(values)));
+  part.Put("order", order_);
+  part.Put("starts", starts_);
 }
 
 Clusters::Tour::Tour(const Clusters& clusters, const Selection& selection) {

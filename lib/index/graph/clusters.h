@@ -9,6 +9,7 @@
 
 #include "lib/base/status.h"
 #include "lib/index/exact/exact_index.h"
+#include "lib/space/part.h"
 
 namespace firth {
 
@@ -17,9 +18,11 @@ class Clusters {
  public:
   static StatusOr<Clusters> Find(const Scorer& scorer, size_t threads,
                                  const std::function<bool()>& abandoned);
+  static StatusOr<Clusters> Open(const Scorer& scorer, const Part& part);
+  void Save(Part& part) const;
 
   // The row in each slot.
-  std::span<const WordId> order() const { return order_; }
+  std::span<const WordId> order() const { return order_.span(); }
 
   // The clusters from the nearest to a query on.
   class Tour {
@@ -43,8 +46,8 @@ class Clusters {
   explicit Clusters(std::unique_ptr<ExactIndex> centers);
 
   std::unique_ptr<ExactIndex> centers_;
-  std::vector<WordId> order_;
-  std::vector<uint32_t> starts_;  // Each cluster's first slot.
+  Array<WordId> order_;
+  Array<uint32_t> starts_;  // Each cluster's first slot.
 };
 
 }  // namespace firth

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
+#include <vector>
 
 #include "lib/index/graph/links.h"
+#include "lib/index/graph/read_whole.h"
 
 namespace firth {
 namespace {
@@ -44,19 +47,60 @@ class Visited {
 
 }  // namespace
 
-Graph::Graph(const ExactIndex& exact, Clusters clusters)
-    : clusters_(std::move(clusters)), codes_(exact.codes(), clusters_.order()) {}
+Graph::Graph(Clusters clusters, RowCodes codes, Array<uint32_t> links)
+    : clusters_(std::move(clusters)), codes_(std::move(codes)), links_(std::move(links)) {}
 
-StatusOr<Graph> Graph::Build(const ExactIndex& exact, size_t threads,
-                             const std::function<bool()>& abandoned) {
+StatusOr<std::unique_ptr<Graph>> Graph::Build(const ExactIndex& exact, size_t threads,
+                                              const std::function<bool()>& abandoned) {
   FIRTH_ASSIGN_OR_RETURN(Clusters clusters, Clusters::Find(exact.scorer(), threads, abandoned));
-  Graph graph(exact, std::move(clusters));
+  RowCodes codes(exact.codes(), clusters.order());
+  std::unique_ptr<Graph> graph(new Graph(std::move(clusters), std::move(codes), {}));
   // The first links come from the nearest clusters alone, and better ones from following those.
   constexpr size_t kWanted = kLinkCandidates + 1;
-  graph.Relink(exact.scorer(), 3, Beam(kWanted, kWanted, 0), threads, abandoned);
-  graph.Relink(exact.scorer(), 1, Beam(kWanted, 3 * kWanted, 0.03F), threads, abandoned);
+  graph->Relink(exact.scorer(), 3, Beam(kWanted, kWanted, 0), threads, abandoned);
+  graph->Relink(exact.scorer(), 1, Beam(kWanted, 3 * kWanted, 0.03F), threads, abandoned);
   if (abandoned()) return absl::CancelledError();
   return graph;
+}
+
+StatusOr<std::unique_ptr<Graph>> Graph::Open(const ExactIndex& exact, const Part& part) {
+  FIRTH_ASSIGN_OR_RETURN(Clusters clusters, Clusters::Open(exact.scorer(), part));
+  FIRTH_ASSIGN_OR_RETURN(RowCodes codes, RowCodes::Open(exact.codes(), part));
+  FIRTH_ASSIGN_OR_RETURN(auto links, ReadWhole<uint32_t>(part, "links", exact.ntotal * kLinks));
+  return std::unique_ptr<Graph>(new Graph(std::move(clusters), std::move(codes), std::move(links)));
+}
+
+void Graph::Save(Part& part) {
+  clusters_.Save(part);
+  codes_.Save(part);
+  part.Put("links", links_);
+}
+
+size_t Graph::Offer(Selection& selection, double effort) const {
+  const size_t wanted = selection.query().k + selection.query().excluded.size();
+  const Beam beam = Walk(selection, 0, Beam(wanted, wanted + 2 * effort * effort, effort / 100));
+  // The first rows set a threshold, which few of the rest pass.
+  const std::span<const Beam::Entry> entries = beam.entries();
+  std::vector<WordId> rows;
+  for (size_t first = 0; first < entries.size(); first += wanted) {
+    rows.clear();
+    for (const Beam::Entry entry :
+         entries.subspan(first, std::min(wanted, entries.size() - first))) {
+      if (entry.estimate >= selection.threshold()) rows.push_back(RowIn(entry.slot));
+    }
+    if (rows.empty()) break;
+    selection.ScoreAll(rows);
+  }
+  return beam.offered();
+}
+
+Candidates::Efforts Graph::efforts() const {
+  // A row that a walk meets costs about this many of a scan that queries share.
+  constexpr size_t kCostOfRow = 6;
+  return {.least = 2,
+          .growth = 1.15,
+          .most = 100,
+          .most_rows_met = clusters_.order().size() / kCostOfRow};
 }
 
 void Graph::Relink(const Scorer& scorer, size_t clusters, const Beam& beam, size_t threads,
@@ -76,8 +120,10 @@ void Graph::Relink(const Scorer& scorer, size_t clusters, const Beam& beam, size
     }
   });
   if (abandoned()) return;
-  links_.Resize(scorer.rows() * kLinks);
-  ChooseLinks(nearest, threads, links_);
+  links_ = {};
+  Buffer<uint32_t> links(scorer.rows() * kLinks);
+  ChooseLinks(nearest, threads, links);
+  links_ = Array(std::move(links));
 }
 
 Beam Graph::Walk(const Selection& selection, size_t clusters, Beam beam) const {
@@ -105,12 +151,12 @@ Beam Graph::Walk(const Selection& selection, size_t clusters, Beam beam) const {
   for (size_t hop = 1;; ++hop) {
     const std::span<const uint32_t> met = visited.TakeNew();
     beam.Offer(met, estimate(met));
-    if (links_.size() == 0) return beam;
+    if (links_.empty()) return beam;
     std::array<std::span<const uint32_t>, kSlotsPerHop> followed;
     for (std::span<const uint32_t>& links : followed) {
       const std::optional<uint32_t> slot = beam.Next();
       if (!slot) break;
-      links = {&links_[*slot * kLinks], kLinks};
+      links = links_.subspan(*slot * kLinks, kLinks);
       __builtin_prefetch(&links.front());
       __builtin_prefetch(&links.back());
     }

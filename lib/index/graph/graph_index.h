@@ -1,52 +1,32 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <vector>
 
-#include "lib/base/status.h"
+#include "lib/index/calibration/approximate_index.h"
 #include "lib/index/graph/graph.h"
-#include "lib/index/graph/recall_curve.h"
 
 namespace firth {
 
 // Approximate search under cosine: a walk through a Graph by four-bit codes, whose best rows are
-// then scored exactly.
-class GraphIndex final : public SearchIndex {
+// then scored exactly. With an effort of e, it looks at rows up to e percent farther than its kth.
+class GraphIndex final : public ApproximateIndex {
  public:
-  // Below this, an exact scan takes under a fifth of a millisecond.
+  // Below this, an exact scan takes under a fifth of a millisecond, and no graph is built.
   static constexpr size_t kLeastRows = 20'000;
-  static constexpr size_t kMostK = 100;
 
-  // `exact` must outlive the result. Calibrates against it, and gives up when `abandoned`.
-  static StatusOr<std::unique_ptr<GraphIndex>> Build(const ExactIndex& exact, size_t thread_count,
-                                                     const std::function<bool()>& abandoned);
-
-  // Whether a query could be answered by an index of these vectors.
-  static bool Suits(const Scorer& scorer, const Query& query);
-  // Whether this index was measured to reach the query's recall.
-  bool Reaches(const Query& query) const { return EffortFor(query) > 0; }
-
-  // A query that is not reached gets an exact answer.
-  std::vector<Answer> Search(std::span<const Query* const> queries) const override;
-  // The search itself. It looks at rows up to `effort` percent farther than its kth.
-  Answer SearchWithEffort(const Query& query, double effort) const {
-    return Try(query, effort).answer;
-  }
-
-  void add(FaissId n, const float* x) override;
-  void reset() override;
+  GraphIndex(const ExactIndex& exact, size_t thread_count)
+      : ApproximateIndex(exact, v1::METRIC_COSINE, thread_count) {}
+  GraphIndex(size_t dimension, size_t thread_count)
+      : ApproximateIndex(dimension, v1::METRIC_COSINE, thread_count) {}
 
  private:
-  GraphIndex(const ExactIndex& exact, Graph graph, size_t thread_count);
-
-  RecallCurve::Trial Try(const Query& query, double effort) const;
-  double EffortFor(const Query& query) const;
-
-  const ExactIndex& exact_;
-  Graph graph_;
-  RecallCurve shallow_;  // For k up to 10.
-  RecallCurve deep_;     // For k up to kMostK.
+  CandidatesOr BuildCandidates(const std::function<bool()>& abandoned) const override {
+    if (scorer().rows() < kLeastRows) return nullptr;
+    return Graph::Build(exact(), threads, abandoned);
+  }
+  CandidatesOr OpenCandidates(const Part& part) const override {
+    return Graph::Open(exact(), part);
+  }
 };
 
 }  // namespace firth

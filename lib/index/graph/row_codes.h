@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lib/index/exact/codes.h"
+#include "lib/space/part.h"
 
 namespace firth {
 
@@ -12,6 +13,8 @@ class RowCodes {
  public:
   // Slot i holds row order[i]. `codes` must outlive it.
   RowCodes(const Codes& codes, std::span<const WordId> order);
+  static StatusOr<RowCodes> Open(const Codes& codes, const Part& part);
+  void Save(Part& part) const;
 
   // Scores slots against one cosine query.
   class Estimator {
@@ -30,9 +33,11 @@ class RowCodes {
   };
 
  private:
+  RowCodes(const Codes& codes, Array<uint8_t> records);
+
   const Codes& codes_;
   size_t dimension_;
-  Buffer<uint8_t> records_;
+  Array<uint8_t> records_;
 };
 
 }  // namespace firth

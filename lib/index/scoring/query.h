@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include <faiss/impl/IDSelector.h>
+
 #include "firth/v1/space.pb.h"
 #include "lib/text/lexicon.h"
 
@@ -22,6 +24,8 @@ constexpr size_t kMaxFactors = 16;
 
 // One search. Under cosine, neither its sum nor any of its factors may be zero.
 struct Query {
+  bool Selects(WordId row) const { return selector == nullptr || selector->is_member(row); }
+
   std::vector<Term> terms;
   // 3CosMul, in which only the signs of the weights count, in place of the score against the sum.
   bool multiply = false;
@@ -29,12 +33,14 @@ struct Query {
   size_t k = 10;  // At least 1.
   bool farthest = false;
   double recall = 0;  // Between 0 and 1, it allows an approximate answer.
+  double effort = 0;  // Above 0, how hard an approximate index tries, whatever recall that gives.
 
   double min_score = -std::numeric_limits<double>::infinity();
   double max_score = std::numeric_limits<double>::infinity();
   size_t row_limit = std::numeric_limits<size_t>::max();
-  std::vector<WordId> excluded;              // Ascending.
-  std::optional<std::vector<WordId>> among;  // Distinct.
+  std::vector<WordId> excluded;                 // Ascending.
+  std::optional<std::vector<WordId>> among;     // Distinct.
+  const faiss::IDSelector* selector = nullptr;  // If there is one, only its rows are results.
 };
 
 inline std::vector<const Query*> PointersTo(const std::vector<Query>& queries) {

@@ -46,7 +46,7 @@ double Selection::ExactScore(WordId row) const {
 
 void Selection::Score(WordId row) {
   if (row >= std::min(query_.row_limit, scorer_.rows()) ||
-      std::ranges::binary_search(query_.excluded, row))
+      std::ranges::binary_search(query_.excluded, row) || !query_.Selects(row))
     return;
   const Hit hit{row, ExactScore(row)};
   if (hit.score < query_.min_score || hit.score > query_.max_score) return;

@@ -31,7 +31,7 @@ class Selection {
   // Takes a row whose key is at most `bound`, and probably about `estimate`. Only a row that will
   // probably raise the threshold is scored now; most others fall below it before Finish.
   void Offer(WordId row, float bound, float estimate) {
-    if (bound < threshold_) return;
+    if (bound < threshold_ || !query_.Selects(row)) return;
     if (!(estimate < threshold_)) return ScoreAll({&row, 1});
     waiting_.push_back({row, bound});
     if (waiting_.size() == kMostWaiting) ScoreWaiting();
