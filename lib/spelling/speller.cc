@@ -1,6 +1,7 @@
 #include "lib/spelling/speller.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "lib/text/utf8.h"
@@ -47,6 +48,31 @@ size_t EditDistance(const std::u32string& a, const std::u32string& b) {
   return row(a.size())[b.size()];
 }
 
+std::vector<std::string_view> CharactersOf(std::string_view word) {
+  std::vector<std::string_view> characters;
+  for (size_t start = 0, end = 1; start < word.size(); start = end++) {
+    while (end < word.size() && IsContinuationByte(word[end])) ++end;
+    characters.push_back(word.substr(start, end - start));
+  }
+  return characters;
+}
+
+// The commonest characters of the first words.
+std::vector<std::string_view> AlphabetOf(const Lexicon& words) {
+  std::vector<std::string_view> alphabet;
+  constexpr size_t kSampledWords = 2000;
+  constexpr size_t kLetters = 40;
+  std::map<std::string_view, size_t> uses;
+  for (WordId word = 0; word < std::min(kSampledWords, words.size()); ++word) {
+    for (const std::string_view character : CharactersOf(words[word])) {
+      if (uses[character]++ == 0) alphabet.push_back(character);
+    }
+  }
+  std::ranges::stable_sort(alphabet, std::greater(), [&](auto letter) { return uses[letter]; });
+  alphabet.resize(std::min(alphabet.size(), kLetters));
+  return alphabet;
+}
+
 }  // namespace
 
 std::vector<std::string> Speller::Suggest(std::string_view word) const {
@@ -56,7 +82,7 @@ std::vector<std::string> Speller::Suggest(std::string_view word) const {
   const auto folded = [](std::string_view text) { return CodePoints(Normalize(text)); };
   const std::u32string typed = folded(word);
   if (typed.empty() || typed.size() > kLongestWord) return {};
-  std::call_once(signed_, [&] {
+  std::call_once(signatures_made_, [&] {
     for (WordId id = 0; id < std::min(words_.size(), kSpelledWords); ++id)
       signatures_.push_back(SignatureOf(folded(words_[id])));
   });
@@ -74,6 +100,37 @@ std::vector<std::string> Speller::Suggest(std::string_view word) const {
   suggestions.reserve(close.size());
   for (const auto& [distance, id] : close) suggestions.emplace_back(words_[id]);
   return suggestions;
+}
+
+std::optional<WordId> Speller::Intended(std::string_view typed) const {
+  constexpr size_t kFewestCharacters = 5;
+  constexpr size_t kMostCharacters = 30;
+  const std::vector<std::string_view> characters = CharactersOf(typed);
+  if (characters.size() < kFewestCharacters || characters.size() > kMostCharacters)
+    return std::nullopt;
+  std::call_once(alphabet_made_, [&] { alphabet_ = AlphabetOf(words_); });
+  std::optional<WordId> first;
+  std::string spelling;
+  const auto replace = [&](size_t at, size_t bytes, std::string_view replacement) {
+    const std::optional<WordId> word =
+        words_.Find(spelling.assign(typed).replace(at, bytes, replacement));
+    if (word && (!first || word < first)) first = word;
+  };
+  size_t at = 0;
+  std::string_view previous;
+  for (const std::string_view character : characters) {
+    replace(at, character.size(), "");
+    replace(at - previous.size(), previous.size() + character.size(),
+            std::string(character).append(previous));
+    for (const std::string_view letter : alphabet_) {
+      replace(at, 0, letter);
+      replace(at, character.size(), letter);
+    }
+    at += character.size();
+    previous = character;
+  }
+  for (const std::string_view letter : alphabet_) replace(at, 0, letter);
+  return first;
 }
 
 }  // namespace firth

@@ -29,7 +29,6 @@ Snapshot::Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> tabl
       documents(std::shared_ptr<const Vectors>(space, &space->documents.vectors), v1::METRIC_COSINE,
                 threads),
       speller(words()),
-      slips(space->vocabulary.words),
       tokens(space->vocabulary.total()),
       table(scorer(), space->record.metric(),
             table_bytes.value_or(DefaultTableBytes(space->record))) {}

@@ -6,7 +6,6 @@
 #include "lib/index/approximate/tier.h"
 #include "lib/index/exact/exact_index.h"
 #include "lib/index/exact/neighbor_table.h"
-#include "lib/spelling/slips.h"
 #include "lib/spelling/speller.h"
 #include "lib/store/store.h"
 
@@ -30,7 +29,6 @@ struct Snapshot {
   const ExactIndex index;
   const ExactIndex documents;
   const Speller speller;
-  const Slips slips;
   const double tokens;  // The sum of the words' counts.
   mutable NeighborTable table;
   const ApproximateTier approximate{*space, index};

@@ -47,7 +47,7 @@ std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word)
   if (CorrectsSpelling(snapshot)) {
     // One typo spoils most of a word's n-grams. Such a space's vectors have length 1.
     constexpr float kIntendedWeight = 0.5F;
-    if (const std::optional<WordId> intended = snapshot.slips.Intended(word))
+    if (const std::optional<WordId> intended = snapshot.speller.Intended(word))
       simd::AddScaled(kIntendedWeight, space.vectors.Row(*intended), mean);
   }
   if (simd::Dot(mean, mean) == 0) return std::nullopt;

@@ -2,6 +2,8 @@
 #include <numbers>
 
 #include "tests/server/serving.h"
+#include "trainer/pipeline/options.h"
+#include "trainer/pipeline/train.h"
 
 namespace firth {
 namespace {
@@ -64,6 +66,19 @@ TEST_F(Queries, AnExactMatchWinsAndAFoldedOneIsReported) {
   EXPECT_EQ(ErrorOf(client_->Neighbors("s", "Saprrow")),
             "NOT_FOUND: 'Saprrow' is not in s@1; close spellings: sparrow, sorrow");
   EXPECT_THAT(ErrorOf(client_->Neighbors("t", "jay")), HasSubstr("NOT_FOUND: no space 't'"));
+}
+
+TEST_F(Queries, AnUnknownWordIsComposedAsTheCorpusWouldHaveSpeltIt) {
+  v1::TrainingOptions options;
+  options.set_min_count(1);
+  const fs::path text = Write("text", TopicText(50, 1) + "an apple and ice with cream, a scream\n");
+  Serve(Ok(Train({.paths = {text}}, Ok(CompleteOptions(options)), {reporter_, folder_})));
+  for (const char* typed : {"applle1!", " Applle1", "(APPLLE1)"})
+    EXPECT_EQ(Ok(client_->Vector("s", typed)), Ok(client_->Vector("s", "applle1"))) << typed;
+  // Several words are a text, and not a run of letters.
+  const auto embedded = Ok(Ask(&Stub::Embed, "texts: 'ice cream'"));
+  EXPECT_THAT(Ok(client_->Vector("s", "ice cream")),
+              testing::ElementsAreArray(embedded.results(0).vector().values()));
 }
 
 TEST_F(Queries, ANeighboursScoreIsItsSimilarityOnEveryPath) {
