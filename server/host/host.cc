@@ -164,6 +164,7 @@ Host::~Host() {
   service_->EndWatches();
   server_->Shutdown(deadline);
   server_->Wait();
+  service_->Stop();
   maintenance_.reset();
   metrics_.reset();
   log_.Info("stopped");

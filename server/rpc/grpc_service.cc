@@ -49,9 +49,12 @@ class GrpcLoop final : GrpcCall::Owner {
         options_(options),
         queue_(std::move(queue)) {}
 
-  ~GrpcLoop() {
+  ~GrpcLoop() { Stop(); }
+
+  void Stop() {
+    if (std::exchange(stopped_, true)) return;
     queue_->Shutdown();
-    if (!thread_.joinable()) Run();
+    thread_.joinable() ? thread_.join() : Run();
   }
 
   grpc::ServerCompletionQueue& queue() { return *queue_; }
@@ -99,6 +102,7 @@ class GrpcLoop final : GrpcCall::Owner {
   const GrpcOptions& options_;
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::list<GrpcCall> calls_;  // Those in progress, and for each method one that awaits a client.
+  bool stopped_ = false;
   std::jthread thread_;
 };
 
@@ -141,5 +145,9 @@ void GrpcService::Start() {
 void GrpcService::UpdateHealth() { impl_->health.Update(); }
 
 void GrpcService::EndWatches() { impl_->health.EndWatches(); }
+
+void GrpcService::Stop() {
+  for (GrpcLoop& loop : impl_->loops) loop.Stop();
+}
 
 }  // namespace firth

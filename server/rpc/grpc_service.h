@@ -27,7 +27,6 @@ class GrpcService {
  public:
   // Adds the service and its limits of size and memory to `builder`.
   GrpcService(Dispatcher& dispatcher, GrpcOptions options, grpc::ServerBuilder& builder);
-  // The server must have shut down.
   ~GrpcService();
 
   // Begins to take calls, once the server has been built.
@@ -36,6 +35,8 @@ class GrpcService {
   void UpdateHealth();
   // Call it before the server's Shutdown, which would wait for the watchers.
   void EndWatches();
+  // Call it after the server's Shutdown, and before the server is destroyed.
+  void Stop();
 
  private:
   class Impl;
