@@ -53,6 +53,12 @@ Status MemoryBudget::TakeForVersion(size_t bytes) {
                Megabytes(process_bytes_ - std::min(process_bytes_, before + kept)));
 }
 
+void MemoryBudget::KeepFewFreedPages() {
+  constexpr int kLargeBytes = 2 << 20;
+  mallopt(M_MMAP_THRESHOLD, kLargeBytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * kLargeBytes);
+}
+
 void MemoryBudget::ReleaseFreedPages() {
   // The allocator keeps freed pages in each thread's arena, and walking the arenas takes a
   // millisecond or so.

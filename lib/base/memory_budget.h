@@ -29,6 +29,9 @@ class MemoryBudget {
   size_t used() const { return calls_; }
   size_t used_by_versions() const { return versions_; }
 
+  // Has the allocator unmap large blocks as soon as they are freed. By default it learns to keep
+  // them, up to 64 MB for each thread.
+  static void KeepFewFreedPages();
   // Returns freed pages to the system, if calls have let go of many since the last time.
   void ReleaseFreedPages();
 

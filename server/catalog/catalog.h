@@ -2,15 +2,16 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "lib/base/memory_budget.h"
+#include "lib/base/mutex.h"
 #include "lib/log/log.h"
 #include "lib/store/store.h"
 #include "server/catalog/snapshot.h"
@@ -41,6 +42,7 @@ class Catalog {
 
   // Null unless it is loaded. Never waits for a load.
   Handle Find(const SpaceRef& ref) const;
+  // Waits only for a load of the same version.
   StatusOr<Handle> Load(const SpaceRef& ref);
 
   // As the Store's, for the spaces that are served.
@@ -55,40 +57,62 @@ class Catalog {
   void Refresh();
 
   std::vector<Handle> Current() const;
+  // The current versions and the pinned ones.
+  std::vector<Handle> Loaded() const;
   uint64_t failed_loads() const { return failed_loads_; }
+
+  // Reserves memory for something that is added to a loaded version, for as long as that lives.
+  Status Enlarge(const Handle& snapshot, size_t bytes);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Entry {
-    Handle snapshot;
+  // A call's load must not undo a newer choice of Refresh's, so it makes only a first version
+  // current.
+  enum class Role : uint8_t { kPinned, kFirst, kCurrent };
+
+  struct Version {
+    std::optional<Reservation> memory;
+    std::optional<Snapshot> snapshot;
     fs::file_time_type written;  // Tells a version from its namesake in a store made anew.
-    mutable std::atomic<Clock::time_point> last_pinned = Clock::time_point::min();
   };
+  struct Entry {
+    Handle snapshot() const { return {version, &*version->snapshot}; }
+
+    std::shared_ptr<Version> version;
+    mutable Clock::time_point last_pinned = Clock::time_point::min();
+  };
+  // A version is not tried again until its files change or some time has passed.
   struct Refusal {
     Status status;
+    size_t fingerprint = 0;
     Clock::time_point until;
   };
 
   bool Serves(const std::string& name) const;
-  // LoadVersion, Read and Evict need load_mutex_, which is always taken before mutex_.
-  StatusOr<Handle> LoadVersion(const SpaceRef& ref, bool make_current);
-  StatusOr<Handle> Read(const SpaceRef& ref);
+  // Loads a version unless it is loaded.
+  StatusOr<Handle> LoadVersion(const SpaceRef& ref, Role role);
+  // Returns whichever version that has put out of use.
+  Handle Assign(Entry& entry, Role role) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  StatusOr<std::shared_ptr<Version>> ReadUnlessRefused(const SpaceRef& ref, Role role);
+  Status Read(const SpaceRef& ref, Role role, Version& version);
+  // Whether this kind of refusal is news.
+  bool NoteRefusal(const SpaceRef& ref, const Refusal& refusal);
+  bool IsCurrent(const Entry& entry) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Follow(const std::string& name);
-  void Evict();
+  void EvictPinned(size_t most_kept);
 
   const Store store_;
   const CatalogOptions options_;
   Log& log_;
   std::atomic<uint64_t> failed_loads_ = 0;
 
-  std::mutex load_mutex_;  // One load at a time bounds the memory of a swap.
-  std::map<SpaceRef, Refusal> refused_;
-
-  // Guards what follows. Unlike a packaged absl::Mutex, it is visible to ThreadSanitizer.
-  mutable std::shared_mutex mutex_;
-  std::map<SpaceRef, Entry> loaded_;
-  std::map<std::string, Handle> current_;
+  mutable Mutex mutex_;  // Never held while the store is read or a version is freed.
+  std::condition_variable load_ended_;
+  std::set<SpaceRef> loading_ ABSL_GUARDED_BY(mutex_);
+  std::map<SpaceRef, Refusal> refused_ ABSL_GUARDED_BY(mutex_);
+  std::map<SpaceRef, Entry> loaded_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, Handle> current_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace firth

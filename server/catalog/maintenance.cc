@@ -4,6 +4,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "server/catalog/stored_neighbors.h"
 
 namespace firth {
@@ -17,6 +19,10 @@ Maintenance::Maintenance(Catalog& catalog, MaintenanceOptions options, Log& log,
       refreshed();
     });
   });
+  if (MemoryBudget* memory = catalog.options().memory) {
+    MemoryBudget::KeepFewFreedPages();
+    releaser_ = std::jthread([=, this] { Repeat([=] { memory->ReleaseFreedPages(); }); });
+  }
   builder_ = std::jthread([this] { Repeat([this] { BuildApproximateIndexes(); }); });
   precomputer_ = std::jthread([this] {
     setpriority(PRIO_PROCESS, gettid(), 19);
@@ -39,23 +45,41 @@ void Maintenance::Repeat(const std::function<void()>& work) {
 }
 
 bool Maintenance::Abandoned(const Catalog::Handle& snapshot) const {
-  return stop_.HasBeenNotified() || catalog_.Find({snapshot->ref.name}) != snapshot;
+  return stop_.HasBeenNotified() || std::ranges::count(catalog_.Loaded(), snapshot) == 0;
 }
 
 void Maintenance::BuildApproximateIndexes() {
-  for (const Catalog::Handle& snapshot : catalog_.Current()) {
-    if (snapshot->approximate.wanted() &&
-        snapshot->approximate.Build(1, [&] { return Abandoned(snapshot); }).ok())
+  std::erase_if(attempted_, [](const WeakHandle& snapshot) { return snapshot.expired(); });
+  for (const Catalog::Handle& snapshot : catalog_.Loaded()) {
+    if (!snapshot->approximate.wanted() || !attempted_.insert(snapshot).second) continue;
+    // At its peak, a graph's build takes two fifths of the vectors' size.
+    Status status = catalog_.Enlarge(snapshot, snapshot->space->vectors.bytes() / 5 * 2);
+    if (status.ok()) status = snapshot->approximate.Build(1, [&] { return Abandoned(snapshot); });
+    if (status.ok()) {
       log_.Info("approximate index ready", {{"space", snapshot->ref.ToString()}});
+    } else if (!absl::IsCancelled(status)) {
+      log_.Error("approximate index refused",
+                 {{"space", snapshot->ref.ToString()}, {"reason", MessageOf(status)}});
+    }
   }
 }
 
 void Maintenance::Precompute(const Catalog::Handle& snapshot) {
   const Store& store = catalog_.store();
   const size_t wanted = std::min(options_.precompute_words, snapshot->table.capacity());
-  // Another process may have computed more. A damaged table was logged at the load.
+  // Another process may have saved more, which changes the space's folder.
+  std::error_code error;
+  const fs::file_time_type changed = fs::last_write_time(store.root() / snapshot->ref.name, error);
+  std::erase_if(finished_, [](const auto& entry) { return entry.first.expired(); });
+  if (const auto found = finished_.find(snapshot);
+      found != finished_.end() && found->second == changed)
+    return;
+  // A damaged table was logged at the load.
   RestoreNeighbors(store, *snapshot).IgnoreError();
-  if (snapshot->table.FilledPrefix() >= wanted) return;
+  if (snapshot->table.FilledPrefix() >= wanted) {
+    finished_[snapshot] = changed;
+    return;
+  }
   // Of the replicas that can share their work, one does it.
   const bool writable = access((store.root() / snapshot->ref.name).c_str(), W_OK) == 0;
   const StatusOr<File> lock = File::Open(store.FolderOf(snapshot->ref), O_RDONLY);

@@ -2,6 +2,9 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
+#include <memory>
+#include <set>
 #include <thread>
 
 #include <absl/synchronization/notification.h>
@@ -16,7 +19,7 @@ struct MaintenanceOptions {
 };
 
 // A server's background work, until it is destroyed: following the store, building approximate
-// indexes, and computing neighbours ahead of time when a core is idle.
+// indexes, computing neighbours ahead of time when a core is idle, and giving back freed memory.
 class Maintenance {
  public:
   // `refreshed` is called after each look at the store.
@@ -25,6 +28,8 @@ class Maintenance {
   ~Maintenance();
 
  private:
+  using WeakHandle = std::weak_ptr<const Snapshot>;
+
   void Repeat(const std::function<void()>& work);
   bool Abandoned(const Catalog::Handle& snapshot) const;
   void BuildApproximateIndexes();
@@ -34,7 +39,13 @@ class Maintenance {
   const MaintenanceOptions options_;
   Log& log_;
   absl::Notification stop_;
+  // The builder's own: the versions whose index has been tried.
+  std::set<WeakHandle, std::owner_less<>> attempted_;
+  // The precomputer's own: for each version with all its neighbours, when its space's folder had
+  // last changed.
+  std::map<WeakHandle, fs::file_time_type, std::owner_less<>> finished_;
   std::jthread follower_;
+  std::jthread releaser_;
   std::jthread builder_;
   std::jthread precomputer_;
 };
