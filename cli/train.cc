@@ -1,36 +1,15 @@
 #include "trainer/pipeline/train.h"
 
 #include "cli/command.h"
+#include "cli/dry_run.h"
 #include "cli/publish.h"
+#include "cli/record_flags.h"
+#include "trainer/corpus/chunk_encoder.h"
 #include "trainer/pipeline/join_ranks.h"
 #include "trainer/pipeline/options.h"
 
 namespace firth::cli {
 namespace {
-
-void AddSourceFlags(CLI::App& app, CorpusSource& source, CLI::Option* counts) {
-  const std::string group = "Corpus";
-  AddChoice<DocumentLayout>(
-      app, "--documents",
-      {{"auto", DocumentLayout::kAuto},
-       {"lines", DocumentLayout::kLines},
-       {"files", DocumentLayout::kFiles},
-       {"jsonl", DocumentLayout::kJsonLines}},
-      source.layout,
-      "What one document is; auto is jsonl for a file that starts like JSON, else lines")
-      ->excludes(counts)
-      ->group(group);
-  app.add_option("--text-field", source.text_fields, "The JSON fields that hold text [text]")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->excludes(counts)
-      ->group(group);
-  app.add_option("--id-field", source.id_field, "The JSON field that names a document [id]")
-      ->excludes(counts)
-      ->group(group);
-  app.add_option("--encoding", source.encoding, "Such as windows-1252, if the text is not UTF-8")
-      ->group(group);
-}
 
 void AddModelFlags(CLI::App& app, v1::TrainingOptions& options) {
   std::string group = "Corpus";
@@ -100,7 +79,10 @@ struct TrainFlags {
                                         "Seconds between checkpoints [100 times what one takes]")
                              ->check(CLI::Range(0.0, 1e9).description(""));
     app.add_flag("--no-checkpoint", no_checkpoint, "Neither save nor resume")->excludes(every);
-    AddSourceFlags(app, source, counts);
+    for (CLI::Option* option : AddRecordFlags(app, source)) {
+      if (option->get_name() != "--encoding") option->excludes(counts);
+    }
+    AddDryRunFlag(app, dry_run)->excludes(counts);
     AddModelFlags(app, given);
   }
 
@@ -142,7 +124,8 @@ struct TrainFlags {
   std::string scratch;
   std::optional<double> checkpoint_seconds;
   bool no_checkpoint = false;
-  CorpusSource source;
+  bool dry_run = false;
+  RecordSource source;
   v1::TrainingOptions given;
 };
 
@@ -155,6 +138,11 @@ Status TrainCommand(CLI::App& app, Parse parse) {
   return parse([&]() -> Status {
     std::optional<Base> base;
     FIRTH_ASSIGN_OR_RETURN(const v1::TrainingOptions options, flags.Options(base));
+    if (flags.dry_run) {
+      Tokenizer tokenizer(options.tokenizer(), TokenizerVersionFor(base ? &base->space : nullptr));
+      return ShowFirstDocuments(flags.source,
+                                [&](std::string_view text) { return tokenizer.Split(text); });
+    }
     FIRTH_ASSIGN_OR_RETURN(const std::unique_ptr<Ranks> ranks, JoinRanks());
     const Store store = flags.target.store();
     const bool leads = !ranks || ranks->rank() == 0;

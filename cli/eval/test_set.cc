@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "lib/text/table.h"
+#include "lib/records/table.h"
 #include "lib/text/utf8.h"
 
 namespace firth {

@@ -33,13 +33,14 @@ struct RecordSource {
   std::vector<std::string> text_fields;
   std::string id_field;  // If empty, "id" where there is one.
   std::vector<std::string> kept_fields;
-  std::string records_field;  // Where a JSON object holds the array of records.
+  std::string records_field;         // Where a JSON object holds the array of records.
   std::vector<std::string> include;  // Globs for the files of folders and archives.
   std::vector<std::string> exclude;
   std::string encoding;                     // Empty for UTF-8.
   std::optional<uint64_t> max_bad_records;  // By default five, or one in a hundred.
   bool any_bytes = false;                   // Takes text that is not UTF-8 as it is.
-  bool titles = false;  // Without text_fields, takes the field "title" of JSON and tables too.
+  bool keep_markup = false;  // Leaves HTML in the fields of JSON and tables as it is.
+  bool titles = false;       // Without text_fields, takes the field "title" of JSON and tables too.
   // The fields were not named for this input, so it is no error that it never has one of them.
   bool fields_may_be_absent = false;
 };
@@ -82,5 +83,9 @@ using RecordVisitor = absl::FunctionRef<Status(const Record&)>;
 // what the input was taken for and what was skipped. Many bad records are an error, and so is a
 // field that no record has, which may be known only after the last visit.
 Status ReadRecords(const RecordSource& source, Reporter& reporter, RecordVisitor visit);
+
+// The same for about the first `count` records, with the start of any that is long plain text.
+Status ReadFirstRecords(const RecordSource& source, uint64_t count, Reporter& reporter,
+                        RecordVisitor visit);
 
 }  // namespace firth

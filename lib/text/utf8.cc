@@ -61,6 +61,13 @@ Utf8Census TakeUtf8Census(std::string_view text) {
 
 std::string EscapeInvalidUtf8(std::string_view text) { return EscapeBelow(0, text); }
 
+std::string ReplaceInvalidUtf8(std::string_view text) {
+  std::string valid;
+  ForEachCharacter(
+      text, [&](UChar32 point, std::string_view bytes) { valid += point < 0 ? "\uFFFD" : bytes; });
+  return valid;
+}
+
 std::string Quoted(std::string_view text) {
   size_t shown = std::min<size_t>(text.size(), 80);
   while (shown > 76 && shown < text.size() && IsContinuationByte(text[shown])) --shown;

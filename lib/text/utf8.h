@@ -28,6 +28,9 @@ Utf8Census TakeUtf8Census(std::string_view text);
 // Writes each byte that is not UTF-8 as \xNN.
 std::string EscapeInvalidUtf8(std::string_view text);
 
+// Writes U+FFFD for each sequence that is not UTF-8.
+std::string ReplaceInvalidUtf8(std::string_view text);
+
 // For messages: in quotes, cut to a readable length, with control and invalid bytes escaped.
 std::string Quoted(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include "cli/eval/test_set.h"
 #include "lib/formats/export.h"
 #include "lib/formats/import.h"
+#include "lib/records/read_chunks.h"
 #include "lib/text/utf8.h"
 #include "trainer/corpus/chunk_encoder.h"
 #include "trainer/count/count_table.h"
@@ -39,12 +40,16 @@ void FuzzVectors(const fs::path& path, Reporter& reporter) {
 }
 
 void FuzzCorpus(const fs::path& path, v1::Tokenizer tokenizer, Reporter& reporter) {
-  const CorpusSource source{.paths = {path}};
-  ChunkEncoder encoder(source, tokenizer, true);
+  const RecordSource source{.paths = {path}};
+  v1::TrainingOptions options;
+  options.set_tokenizer(tokenizer);
+  ChunkEncoder encoder(source, options, nullptr);
   EncodedChunk encoded;
-  ReadChunks(source, reporter, [&](const TextChunk& chunk) {
+  Tally tally(source);
+  ReadChunks(source, true, tally, [&](const Chunk& chunk) {
     return encoder.Encode(chunk, encoded);
   }).IgnoreError();
+  tally.Conclude(reporter).IgnoreError();
   RequireText(encoder.counted.words);
 }
 

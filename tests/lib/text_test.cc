@@ -7,8 +7,9 @@
 #include <random>
 
 #include "firth/v1/service.pb.h"
+#include "lib/records/table.h"
+#include "lib/text/folding.h"
 #include "lib/text/json.h"
-#include "lib/text/table.h"
 #include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
 #include "tests/support/support.h"
@@ -58,6 +59,99 @@ TEST(Tokenizer, TheAsciiPathAgreesWithIcu) {
       if (piece.find_first_of("abz019") != piece.npos) expected.push_back(piece);
     }
     ASSERT_EQ(Tokens(text), expected) << text;
+  }
+}
+
+std::string Words(std::string_view text) {
+  return fmt::format("{}", fmt::join(Tokenizer(v1::TOKENIZER_UNICODE, 1).Split(text), " "));
+}
+
+TEST(Tokenizer, TermsThatUsersSearchForStayApart) {
+  EXPECT_EQ(Words("C++, c# (c) .NET net c++11 ＃x Ｃ＋＋ 😀😀!"),
+            "c++ c# c .net net c++ 11 x c++ 😀 😀");
+  EXPECT_EQ(Words("boundary-layer state-of-the-art 1990s 2nd 3D mp3 item#3 a++b"),
+            "boundary layer state of the art 1990s 2nd 3d mp3 item 3 a b");
+  EXPECT_EQ(Words("🇹🇷 👩\u200D💻 ©"), "🇹🇷 👩\u200D💻");
+  EXPECT_THAT(Tokens("c++ c# wi-fi 16gb 😀 İzmir"),
+              ElementsAre("c", "c", "wi", "fi", "16gb", "i\u0307zmir"));
+}
+
+TEST(Tokenizer, SpellingsThatAReaderTakesForOneAreOne) {
+  for (const auto& [one, other] : std::vector<std::pair<std::string, std::string>>{
+           {"Wi-Fi e\u2011mail", "wifi email"},
+           {"16gb 2.4GHz", "16 GB 2.4 ghz"},
+           {"İzmir IŞIK", "izmir ışık"},
+           {"STRASSE", "Straße"},
+           {"ΟΔΟΣ", "οδός"},
+           {"ёлка за\u0301мок", "елка замок"},
+           {"كَتَبَ كـتـاب أحمد مدرسة ١٢", "كتب كتاب احمد مدرسه 12"},
+           {"می\u200Cخواهم کتاب", "ميخواهم كتاب"},
+           {"שָׁלוֹם", "שלום"},
+           {"👍🏽 ❤\uFE0F", "👍 ❤"},
+           {"cafe\u0301 ﬁne don\u2019t hy\u00ADphen Acme™", "café fine don't hyphen acme"}}) {
+    EXPECT_EQ(Words(one), Words(other));
+    EXPECT_FALSE(Words(one).empty());
+  }
+  EXPECT_NE(Words("schön мой"), Words("schon мои"));
+  EXPECT_EQ(WithoutAccents("café łódź мой"), "cafe lodz мой");
+}
+
+// Each token as TOKEN=SOURCE, and a joined one with a plus.
+std::string SearchTokens(std::string_view text) {
+  std::vector<std::string> tokens;
+  Tokenizer(v1::TOKENIZER_UNICODE, 1).SplitForSearch(text, [&](const SearchToken& token) {
+    const std::string_view source = text.substr(token.begin, token.end - token.begin);
+    tokens.push_back(fmt::format("{}{}{}{}", token.joined ? "+" : "", token.text,
+                                 source == token.text ? "" : "=",
+                                 source == token.text ? "" : source));
+  });
+  return fmt::format("{}", fmt::join(tokens, " "));
+}
+
+TEST(Tokenizer, SearchHasEachPartAndTheirJoinedForm) {
+  EXPECT_EQ(SearchTokens("Wi-Fi, 16gb."), "wi=Wi fi=Fi +wifi=Wi-Fi 16 gb +16gb");
+  EXPECT_EQ(SearchTokens("ab-1234/x libfoo2.0"),
+            "ab 1234 x +ab1234x=ab-1234/x libfoo 2.0 +libfoo2.0");
+  EXPECT_EQ(SearchTokens("c++/c# .net u.s.a. 1,000 don't"),
+            "c++ c# .net usa=u.s.a 1000=1,000 don't");
+  EXPECT_EQ(SearchTokens("«İzmir'den» Maß 我们喜欢"),
+            "izmir=İzmir den +izmirden=İzmir'den mass=Maß 我们 喜欢");
+}
+
+TEST(Tokenizer, TheQuickWayAgreesWithTheWayOfOtherScripts) {
+  std::mt19937 random(4);
+  constexpr std::string_view kAlphabet = "abcZ019_.',;--/+# ";
+  for (int round = 0; round < 3000; ++round) {
+    std::string text;
+    std::string wide;  // The same in full-width forms, which fold to it.
+    for (size_t size = 1 + random() % 12; size > 0; --size) {
+      text += kAlphabet[random() % kAlphabet.size()];
+      icu::UnicodeString(text.back() == ' ' ? ' ' : text.back() + 0xFEE0).toUTF8String(wide);
+    }
+    ASSERT_EQ(Words(text), Words(wide)) << text;
+  }
+}
+
+TEST(Tokenizer, SearchTokensAreValidAndLieInTheirText) {
+  std::mt19937 random(5);
+  const std::vector<std::string> pieces = {"a", "İ",    "1", "½",      "-",      ".",  "'",
+                                           "_", "+",    " ", "\u0301", "\u200D", "😀", "我",
+                                           "ﷺ", "\xFF", "ـ", "ﾞ",      "net",    ","};
+  Tokenizer tokenizer(v1::TOKENIZER_UNICODE, 1);
+  for (int round = 0; round < 5000; ++round) {
+    std::string text;
+    for (size_t size = random() % 10; size > 0; --size) text += pieces[random() % pieces.size()];
+    const auto check = [&](std::string_view token) {
+      ASSERT_TRUE(!token.empty() && IsValidUtf8(token) &&
+                  token.find_first_of(kAsciiSpaces) == token.npos)
+          << text;
+    };
+    tokenizer.Split(text, check);
+    tokenizer.SplitForSearch(text, [&](const SearchToken& token) {
+      check(token.text);
+      ASSERT_TRUE(token.begin < token.end && token.end <= text.size()) << text;
+      ASSERT_TRUE(IsValidUtf8(text.substr(token.begin, token.end - token.begin))) << text;
+    });
   }
 }
 

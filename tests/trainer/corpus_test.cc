@@ -5,12 +5,12 @@ namespace {
 
 class Corpora : public TrainingTest {
  protected:
-  StatusOr<Corpus> Read(const CorpusSource& source, const std::string& options = "min_count: 1") {
+  StatusOr<Corpus> Read(const RecordSource& source, const std::string& options = "min_count: 1") {
     return ReadCorpus(source, Ok(OptionsFrom(options)), training_);
   }
 
   // The words, with "|" after each document.
-  std::string TextOf(const CorpusSource& source, const std::string& options = "min_count: 1") {
+  std::string TextOf(const RecordSource& source, const std::string& options = "min_count: 1") {
     const Corpus corpus = Ok(Read(source, options));
     std::vector<WordId> ids(corpus.stream.size());
     EXPECT_OK(corpus.stream.Read(0, ids));
@@ -36,7 +36,7 @@ TEST_F(Corpora, EveryLayoutGivesTheSameDocuments) {
 }
 
 TEST_F(Corpora, TiesBreakByBytesAndRareWordsGo) {
-  const CorpusSource source{.paths = {Write("text", "c b x a\ny\nb a c c")}};
+  const RecordSource source{.paths = {Write("text", "c b x a\ny\nb a c c")}};
   EXPECT_THAT(WordsOf(Ok(Read(source, "min_count: 2")).vocabulary.words),
               ElementsAre("c", "a", "b"));
   EXPECT_EQ(TextOf(source, "min_count: 2"), "c b a ||b a c c |");
@@ -65,10 +65,8 @@ TEST_F(Corpora, TooLittleTextNamesTheTokensAndTheThreshold) {
 }
 
 TEST_F(Corpora, BadInputNamesTheFileAndLine) {
-  EXPECT_THAT(ErrorOf(TrainOn("{\"text\": \"a\"}\n{\"text\": \n", "")),
+  EXPECT_THAT(ErrorOf(TrainOn("{\"text\": \"a\"}\n{\"text\": \n{\n", "")),
               HasSubstr("input:2: expected one JSON object"));
-  EXPECT_THAT(ErrorOf(TrainOn("{\"text\": \"a\"}\n\n{\"body\": \"a\"}\n", "")),
-              HasSubstr("input:3: no text in a field called 'text'"));
   EXPECT_THAT(ErrorOf(TrainOn(std::string("a\nb\0c", 5), "")), HasSubstr("input:2: a NUL byte"));
   EXPECT_THAT(ErrorOf(TrainOn("a\nsch\xF6n", "")), HasSubstr("input:2: this is not UTF-8"));
   EXPECT_THAT(ErrorOf(Read({.paths = {folder_ / "absent"}})), HasSubstr("absent: No such file"));
@@ -78,7 +76,8 @@ TEST_F(Corpora, OtherEncodingsAreConvertedAndStrayBytesReported) {
   EXPECT_EQ(TextOf({.paths = {Write("latin", "sch\xF6n gr\xFCn")}, .encoding = "windows-1252"}),
             "schön grün |");
   ASSERT_OK(Read({.paths = {Write("stray", TopicText(1000, 1) + "x\x92y")}}));
-  EXPECT_THAT(messages_.str(), HasSubstr("stray:1001: a byte that is not UTF-8"));
+  EXPECT_THAT(messages_.str(),
+              HasSubstr("as UTF-8, first at " + (folder_ / "stray:1001").string()));
 }
 
 TEST_F(Corpora, RealProseInThreeScriptsFindsItsCommonWords) {

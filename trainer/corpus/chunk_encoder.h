@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
+#include "lib/records/record_parser.h"
 #include "lib/space/space.h"
 #include "lib/text/tokenizer.h"
-#include "trainer/corpus/text_chunks.h"
 
 namespace firth {
 
@@ -15,30 +14,31 @@ struct EncodedChunk {
   std::vector<std::string> document_ids;  // One for each kEndOfDocument, if they are wanted.
 };
 
-// Turns chunks of text into ids of its own, so that threads share nothing while they tokenise.
+// Turns chunks of records into ids of its own, so that threads share nothing while they tokenise.
 class ChunkEncoder {
  public:
-  ChunkEncoder(const CorpusSource& source, v1::Tokenizer tokenizer, bool name_documents);
-  ~ChunkEncoder();
+  // With a `base`, text is split and its phrases are joined as that space's were.
+  ChunkEncoder(const RecordSource& source, const v1::TrainingOptions& options, const Space* base);
 
   // Appends to `encoded`.
-  Status Encode(const TextChunk& chunk, EncodedChunk& encoded);
+  Status Encode(const Chunk& chunk, EncodedChunk& encoded);
+
+  const Tally& tally() const { return parser_.tally; }
 
   // Every token that it has met, in the order it met them.
   Vocabulary counted;
   uint64_t overlong_tokens = 0;
 
  private:
-  struct Json;
-
   void AddText(std::string_view text, EncodedChunk& encoded);
-  // Adds the text fields, and sets `id` if the line has one.
-  Status AddJsonLine(std::string_view line, EncodedChunk& encoded, std::string& id);
 
-  const CorpusSource& source_;
+  const Space* base_;
   const bool name_documents_;
+  RecordParser parser_;
   Tokenizer tokenizer_;
-  std::unique_ptr<Json> json_;
 };
+
+// That of `base`, or for a new space the latest.
+uint32_t TokenizerVersionFor(const Space* base);
 
 }  // namespace firth

@@ -12,6 +12,7 @@
 
 #include "lib/base/channel.h"
 #include "lib/base/parallel.h"
+#include "lib/records/read_chunks.h"
 #include "lib/text/utf8.h"
 #include "trainer/corpus/chunk_encoder.h"
 
@@ -35,10 +36,11 @@ struct Draft {
   std::map<uint64_t, Piece> pieces;  // By their place in the corpus.
 };
 
-Status Tokenize(const CorpusSource& source, const TrainingContext& training, Draft& draft) {
+Status Tokenize(const RecordSource& source, const TrainingContext& training, Tally& tally,
+                Draft& draft) {
   Reporter& reporter = training.reporter;
   // Small files travel together, so that a million of them are not a million hand-overs.
-  using Batch = std::pair<uint64_t, std::vector<TextChunk>>;
+  using Batch = std::pair<uint64_t, std::vector<Chunk>>;
   Channel<Batch> batches(2 * draft.encoders.size());
   const auto read = [&] {
     Batch batch;
@@ -51,10 +53,10 @@ Status Tokenize(const CorpusSource& source, const TrainingContext& training, Dra
       Batch full = std::exchange(batch, {batch.first + 1, {}});
       return !ours || batches.Push(std::move(full)) ? OkStatus() : absl::CancelledError();
     };
-    Status status = ReadChunks(source, reporter, [&](TextChunk chunk) {
+    Status status = ReadChunks(source, true, tally, [&](Chunk chunk) {
       bytes += chunk.text.size() + sizeof chunk;
       batch.second.push_back(std::move(chunk));
-      return bytes < (1 << 18) ? OkStatus() : send();
+      return bytes < kChunkBytes / 2 ? OkStatus() : send();
     });
     if (status.ok()) status = send();
     return absl::IsCancelled(status) ? OkStatus() : status;  // An encoder has the real error.
@@ -64,7 +66,7 @@ Status Tokenize(const CorpusSource& source, const TrainingContext& training, Dra
     EncodedChunk encoded;
     while (const std::optional<Batch> batch = batches.Pop()) {
       encoded.ids.clear();
-      for (const TextChunk& chunk : batch->second) {
+      for (const Chunk& chunk : batch->second) {
         FIRTH_RETURN_IF_ERROR(draft.encoders[encoder].Encode(chunk, encoded));
       }
       const std::lock_guard lock(mutex);
@@ -167,26 +169,28 @@ Vocabulary SelectWords(const Vocabulary& counted, const v1::TrainingOptions& opt
   return selected;
 }
 
-StatusOr<Corpus> ReadCorpus(const CorpusSource& given, const v1::TrainingOptions& options,
+StatusOr<Corpus> ReadCorpus(const RecordSource& source, const v1::TrainingOptions& options,
                             const TrainingContext& training, const ChooseVocabulary& choose,
                             const Space* base) {
-  CorpusSource source = given;
-  if (base != nullptr) source.phrased_as = base;
   Draft draft;
   FIRTH_ASSIGN_OR_RETURN(draft.stream, TokenStream::Create(training.scratch));
   for (size_t i = 0; i < std::min(training.threads, kMaxEncoders); ++i) {
-    draft.encoders.emplace_back(source, options.tokenizer(),
-                                options.matrix() == v1::MATRIX_KIND_TERM_DOCUMENT);
+    draft.encoders.emplace_back(source, options, base);
   }
-  FIRTH_RETURN_IF_ERROR(Tokenize(source, training, draft));
+  Tally tally(source);
+  FIRTH_RETURN_IF_ERROR(Tokenize(source, training, tally, draft));
   uint64_t overlong = 0;
-  for (const ChunkEncoder& encoder : draft.encoders) overlong += encoder.overlong_tokens;
+  for (const ChunkEncoder& encoder : draft.encoders) {
+    overlong += encoder.overlong_tokens;
+    tally.Merge(encoder.tally());
+  }
+  FIRTH_RETURN_IF_ERROR(tally.Conclude(training.reporter, training.ranks == nullptr));
   if (overlong > 0) {
     training.reporter.Note(
         fmt::format("tokens of over {} bytes, skipped: {}", kMaxWordBytes, overlong));
   }
 
-  Corpus corpus;
+  Corpus corpus{.tokenizer_version = TokenizerVersionFor(base)};
   Vocabulary counted = MergeCounts(draft);
   if (training.ranks != nullptr) counted = MergeRanks(counted, *training.ranks);
   corpus.tokens = counted.total();
@@ -199,8 +203,7 @@ StatusOr<Corpus> ReadCorpus(const CorpusSource& given, const v1::TrainingOptions
         corpus.tokens, corpus.vocabulary.size() == 0 ? "no" : "only one", options.min_count());
   }
   FIRTH_ASSIGN_OR_RETURN(corpus.stream, TokenStream::Create(training.scratch));
-  FIRTH_RETURN_IF_ERROR(
-      Renumber(draft, options.phrases() > 0 && source.phrased_as == nullptr, corpus));
+  FIRTH_RETURN_IF_ERROR(Renumber(draft, options.phrases() > 0 && base == nullptr, corpus));
   if (training.ranks != nullptr) {
     const std::vector<double> documents = training.ranks->Gather(corpus.documents);
     corpus.documents = std::reduce(documents.begin(), documents.end());

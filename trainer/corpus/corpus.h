@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "lib/records/records.h"
 #include "lib/space/space.h"
 #include "trainer/corpus/text_chunks.h"
 #include "trainer/corpus/token_stream.h"
@@ -27,7 +28,7 @@ using ChooseVocabulary = std::function<StatusOr<Vocabulary>(const Vocabulary& co
 
 // Reads the text once. Uses the options tokenizer, matrix and phrases, and SelectWords unless
 // `choose` is given. With a `base`, the text is split and its phrases joined as that space's were.
-StatusOr<Corpus> ReadCorpus(const CorpusSource& source, const v1::TrainingOptions& options,
+StatusOr<Corpus> ReadCorpus(const RecordSource& source, const v1::TrainingOptions& options,
                             const TrainingContext& training,
                             const ChooseVocabulary& choose = nullptr, const Space* base = nullptr);
 

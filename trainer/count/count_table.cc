@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "lib/text/table.h"
+#include "lib/records/table.h"
 #include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
 #include "trainer/count/row_accumulator.h"

@@ -18,8 +18,14 @@ struct TableRow {
   StatusOr<double> Number(size_t column) const;
 };
 
+using TableRowVisitor = absl::FunctionRef<Status(const TableRow&)>;
+
 // Visits each row that has a cell. Lines that start with "# " and Excel's "sep=" line are left out.
-// The separator is the first of tab, semicolon, comma and bar that most of the first lines hold.
-Status ReadTable(Input& input, absl::FunctionRef<Status(const TableRow&)> visit);
+// A row that cannot be read is an error.
+Status ReadTable(Input& input, char separator, TableRowVisitor visit);
+// The same with whichever of tab, semicolon, comma and bar splits most rows, or else with spaces.
+Status ReadTable(Input& input, TableRowVisitor visit);
+
+Status RequireUtf8(std::string_view text, const std::string& place);
 
 }  // namespace firth
