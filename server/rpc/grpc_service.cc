@@ -14,7 +14,6 @@
 #include "server/rpc/health_service.h"
 
 namespace firth {
-namespace {
 
 // What gRPC generates for a service whose methods are all raw streams, made from the descriptor.
 class RawService final : public grpc::Service {
@@ -105,8 +104,6 @@ class GrpcLoop final : GrpcCall::Owner {
   bool stopped_ = false;
   std::jthread thread_;
 };
-
-}  // namespace
 
 class GrpcService::Impl {
  public:
