@@ -1,8 +1,10 @@
 """Python's FAISS opens an exported space, and finds there what firth finds."""
 
+import re
+import sys
 import unittest
 
-from serving import ServerTest, require
+from serving import SOURCE, ServerTest, require
 
 require("faiss")
 
@@ -34,6 +36,14 @@ class Export(ServerTest):
                 self.assertEqual(len(lines), 20)
                 for word, score in map(str.split, lines):
                     self.assertAlmostEqual(theirs[word], float(score), places=3)
+
+    def test_the_examples_in_the_docs(self):
+        page = (SOURCE / "docs/indexes.md").read_text()
+        self.shell("".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)))
+        (self.folder / "example.py").write_text(
+            re.findall(r"```python(.*?)```", page, re.DOTALL)[0]
+        )
+        self.assertRegex(self.shell(f"{sys.executable} example.py"), r"^\['river', ")
 
 
 if __name__ == "__main__":

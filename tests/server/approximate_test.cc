@@ -65,6 +65,7 @@ TEST_P(StoredIndex, ReachesTheRecallItWasAskedForWithExactScores) {
   };
   const std::jthread other([&] { expect_recall(0.8, 10); });
   expect_recall(0.95, 10);
+  expect_recall(0.9, 50);
   EXPECT_FALSE(tier.wanted());
   EXPECT_EQ(Ok(tier.Search({.terms = {{.row = 1}}, .metric = metric})), std::nullopt);
 }
@@ -78,10 +79,19 @@ TEST(ApproximateTier, RefusesAnIndexOfOtherVectors) {
   EXPECT_THAT(ErrorOf(ApproximateTier(built, exact).Open()), HasSubstr("DATA_LOSS"));
 }
 
+TEST(IndexKinds, TooFewVectorsAreAnError) {
+  for (const char* kind : {"NSG8", "IVF128,Flat", "PQ4"}) {
+    Space space = RandomSpace(100, 8, 1);
+    space.record.set_approximate_index(kind);
+    EXPECT_THAT(ErrorOf(AddApproximateIndex(space, 1)), HasSubstr("INVALID_ARGUMENT")) << kind;
+  }
+}
+
 TEST(IndexKinds, BadStringsAreRefusedWithoutADimension) {
-  for (const char* kind : {"", "Graph", "IVF64", "IVF64,Flta", "ivf64,flat", "IVF64(Flat,PQ8",
-                           "IVF0,Flat", "PQ0", "HNSW1", "PQ8x40", "IVF99999999999,Flat",
-                           "IMI2x20,Flat", "RR500000,Flat", "Flat,Refine(x)"}) {
+  for (const char* kind :
+       {"", "Graph", "IVF64", "IVF64,Flta", "ivf64,flat", "IVF64(Flat,PQ8", "IVF0,Flat", "PQ0",
+        "HNSW1", "PQ8x40", "IVF99999999999,Flat", "IMI2x20,Flat", "RR500000,Flat", "Flat,Refine(x)",
+        "IVF8_NSG4,Flat", "Residual4,PQ2", "ZnLattice2x3_4"}) {
     EXPECT_THAT(ErrorOf(CheckIndexKind(kind, std::nullopt, v1::METRIC_COSINE)),
                 AllOf(HasSubstr("INVALID_ARGUMENT: cannot make"), Not(HasSubstr(".cpp"))))
         << kind;

@@ -4,8 +4,12 @@
 #include <utility>
 
 #include <absl/strings/match.h>
+#include <faiss/Index2Layer.h>
 #include <faiss/IndexAdditiveQuantizer.h>
 #include <faiss/IndexIDMap.h>
+#include <faiss/IndexIVF.h>
+#include <faiss/IndexLattice.h>
+#include <faiss/IndexNSG.h>
 #include <faiss/IndexPreTransform.h>
 #include <faiss/IndexRefine.h>
 #include <faiss/IndexRowwiseMinMax.h>
@@ -65,8 +69,12 @@ Status CheckUsable(faiss::Index& index, faiss::MetricType metric) {
   }
   const faiss::Index* inner = &InnerIndex(index);
   if (dynamic_cast<const faiss::AdditiveCoarseQuantizer*>(inner) != nullptr ||
+      dynamic_cast<const faiss::Index2Layer*>(inner) != nullptr ||
+      dynamic_cast<const faiss::IndexLattice*>(inner) != nullptr ||
       dynamic_cast<const faiss::IndexRowwiseMinMaxBase*>(inner) != nullptr)
     return Invalid("it can only encode vectors, and not search them");
+  if (const auto* ivf = dynamic_cast<const faiss::IndexIVF*>(inner))
+    FIRTH_RETURN_IF_ERROR(CheckEnoughVectors(*ivf->quantizer, ivf->nlist));
   return inner->metric_type == metric ? OkStatus() : Invalid("it cannot rank by dot product");
 }
 
@@ -118,8 +126,16 @@ Status CheckFactorySyntax(const std::string& description) {
   constexpr size_t kAnyDimension = 64;
   const Status made = CallFactory(description, kAnyDimension, faiss::METRIC_L2).status();
   const std::string reason = MessageOf(made);
-  const bool unread = std::regex_search(reason, std::regex("could not parse|unbalanced"));
-  return unread ? Refuse(description, reason) : OkStatus();
+  const bool certain =
+      std::regex_search(reason, std::regex("could not parse|unbalanced|only encode|NSG needs"));
+  return certain ? Refuse(description, reason) : OkStatus();
+}
+
+Status CheckEnoughVectors(const faiss::Index& index, size_t count) {
+  constexpr size_t kNsgSample = 100;
+  if (dynamic_cast<const faiss::IndexNSG*>(&index) == nullptr || count > kNsgSample)
+    return OkStatus();
+  return Invalid("an NSG needs more than {} vectors, and would have {}", kNsgSample, count);
 }
 
 faiss::Index& InnerIndex(faiss::Index& index) {

@@ -20,6 +20,9 @@ StatusOr<std::unique_ptr<faiss::Index>> MakeFaissIndex(const std::string& descri
 // What can be told of a string without knowing the vectors.
 Status CheckFactorySyntax(const std::string& description);
 
+// FAISS throws if an index gets too few vectors, but an NSG divides by zero.
+Status CheckEnoughVectors(const faiss::Index& index, size_t count);
+
 // The index that is left once transforms of the vectors are taken off.
 faiss::Index& InnerIndex(faiss::Index& index);
 

@@ -48,6 +48,7 @@ Status TrainAndFill(faiss::Index& index, const Scorer& scorer, v1::Metric metric
   const LinearAlgebraThreads scope(threads);
   const size_t rows = scorer.rows();
   faiss::Index& inner = InnerIndex(index);
+  FIRTH_RETURN_IF_ERROR(CheckEnoughVectors(inner, rows));
   size_t sample = kLeastSample;
   if (auto* ivf = dynamic_cast<faiss::IndexIVF*>(&inner)) {
     ivf->cp.min_points_per_centroid = 1;
