@@ -29,7 +29,9 @@ BELOW = {
     "tests": {"lib", "client", "trainer", "server", "cli"},
 }
 # Most of the time goes to parsing these, so files that include the same ones share that work.
-SLOW_HEADER = re.compile(r"(space|service).*\.pb\.h|^CLI/|^gmock/|^absl/status/|^boost/beast")
+SLOW_HEADER = re.compile(
+    r"firth/(client|v1/space|v1/service)|CLI/|gmock/|absl/status/statusor|grpcpp/|boost/beast"
+)
 LEAST_SHARING = 3
 
 
@@ -82,7 +84,8 @@ def compile_alone(paths: list[str], compiler: list[str], scratch: Path) -> list[
     covered = {h for path in paths if path.endswith(".cc") for h in includes_of(path)[:1]}
     groups = defaultdict(list)
     for path in sorted(set(paths) - covered):
-        groups[frozenset(filter(SLOW_HEADER.search, outside_headers(path)))].append(path)
+        slow = filter(None, map(SLOW_HEADER.match, outside_headers(path)))
+        groups[frozenset(match[0] for match in slow)].append(path)
     precompile, parse = [], []
     for number, group in enumerate(groups.values()):
         shared = []
