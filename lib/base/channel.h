@@ -2,8 +2,9 @@
 
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <optional>
+
+#include "lib/base/mutex.h"
 
 namespace firth {
 
@@ -15,8 +16,8 @@ class Channel {
 
   // Waits for room. False once the channel is closed.
   bool Push(T item) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return closed_ || items_.size() < capacity_; });
+    MutexLock lock(mutex_);
+    while (!closed_ && items_.size() >= capacity_) lock.Wait(changed_);
     if (closed_) return false;
     items_.push_back(std::move(item));
     changed_.notify_all();
@@ -25,8 +26,8 @@ class Channel {
 
   // Waits for an item. Empty once the channel is closed and drained.
   std::optional<T> Pop() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return closed_ || !items_.empty(); });
+    MutexLock lock(mutex_);
+    while (!closed_ && items_.empty()) lock.Wait(changed_);
     if (items_.empty()) return std::nullopt;
     T item = std::move(items_.front());
     items_.pop_front();
@@ -35,17 +36,17 @@ class Channel {
   }
 
   void Close() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     closed_ = true;
     changed_.notify_all();
   }
 
  private:
   const size_t capacity_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable changed_;
-  std::deque<T> items_;
-  bool closed_ = false;
+  std::deque<T> items_ ABSL_GUARDED_BY(mutex_);
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace firth

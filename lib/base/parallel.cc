@@ -4,10 +4,11 @@
 #include <atomic>
 #include <condition_variable>
 #include <future>
-#include <mutex>
 #include <vector>
 
 #include <absl/cleanup/cleanup.h>
+
+#include "lib/base/mutex.h"
 
 namespace firth {
 
@@ -36,23 +37,24 @@ Status RunTasks(size_t threads, size_t count, absl::FunctionRef<Status(size_t, s
 
 Status RunTasksInOrder(size_t threads, size_t count, absl::FunctionRef<Status(size_t, size_t)> body,
                        absl::FunctionRef<Status(size_t, size_t)> finish) {
-  std::mutex mutex;
+  Mutex mutex;
   std::condition_variable changed;
   size_t turn = 0;
   bool failed = false;
   return RunTasks(threads, count, [&](size_t task, size_t thread) {
     bool finished = false;
     const absl::Cleanup pass_turn = [&] {
-      const std::lock_guard lock(mutex);
+      const MutexLock lock(mutex);
       failed |= !finished;
       ++turn;
       changed.notify_all();
     };
     FIRTH_RETURN_IF_ERROR(body(task, thread));
-    std::unique_lock lock(mutex);
-    changed.wait(lock, [&] { return failed || turn == task; });
-    if (failed) return OkStatus();  // The task that failed reports it.
-    lock.unlock();
+    {
+      MutexLock lock(mutex);
+      while (!failed && turn != task) lock.Wait(changed);
+      if (failed) return OkStatus();  // The task that failed reports it.
+    }
     FIRTH_RETURN_IF_ERROR(finish(task, thread));
     finished = true;
     return OkStatus();

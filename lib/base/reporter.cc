@@ -20,13 +20,13 @@ void Reporter::EraseBar() {
 }
 
 void Reporter::Note(std::string_view message) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   EraseBar();
   out_ << message << '\n' << std::flush;
 }
 
 void Reporter::Begin(std::string stage, uint64_t total, std::string unit) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   stage_ = std::move(stage);
   unit_ = std::move(unit);
   total_ = total;
@@ -35,7 +35,7 @@ void Reporter::Begin(std::string stage, uint64_t total, std::string unit) {
 }
 
 void Reporter::Advance(uint64_t units, std::optional<double> loss) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   done_ += units;
   const Clock::time_point now = Clock::now();
   if (done_ == 0 || now - shown_ < std::chrono::milliseconds(terminal_ ? 100 : 10'000)) return;

@@ -2,11 +2,12 @@
 
 #include <chrono>
 #include <cstdint>
-#include <mutex>
 #include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
+
+#include "lib/base/mutex.h"
 
 namespace firth {
 
@@ -26,18 +27,18 @@ class Reporter {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void EraseBar();
+  void EraseBar() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   std::ostream& out_;
   const bool terminal_;
-  std::mutex mutex_;
-  std::string stage_;
-  std::string unit_;
-  uint64_t total_ = 0;
-  uint64_t done_ = 0;
-  Clock::time_point started_;
-  Clock::time_point shown_;
-  bool bar_visible_ = false;
+  Mutex mutex_;
+  std::string stage_ ABSL_GUARDED_BY(mutex_);
+  std::string unit_ ABSL_GUARDED_BY(mutex_);
+  uint64_t total_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t done_ ABSL_GUARDED_BY(mutex_) = 0;
+  Clock::time_point started_ ABSL_GUARDED_BY(mutex_);
+  Clock::time_point shown_ ABSL_GUARDED_BY(mutex_);
+  bool bar_visible_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace firth

@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <cmath>
-#include <mutex>
 #include <numeric>
 #include <optional>
 
+#include "lib/base/mutex.h"
 #include "lib/base/parallel.h"
 #include "lib/simd/vector_ops.h"
 #include "trainer/epochs/checkpoint.h"
@@ -78,7 +78,7 @@ class EpochRunner {
     const uint64_t end = std::min((epoch + 1) * plan_.parts, cursor_.tasks_done + round_tasks_);
     const double all_tasks = static_cast<double>(plan_.epochs) * plan_.parts;
     std::atomic<uint64_t> next = cursor_.tasks_done;
-    std::mutex mutex;
+    Mutex mutex;
     FIRTH_RETURN_IF_ERROR(RunOnThreads(training_.threads, [&](size_t thread) {
       // Ranks must end their rounds together, so only a lone process ends one early.
       for (uint64_t index = next++; index < end; index = !combiner_ && MustSave() ? end : next++) {
@@ -90,7 +90,7 @@ class EpochRunner {
           next = end;
           return result.ok() ? Diverged(epoch) : result.status();
         }
-        const std::lock_guard lock(mutex);
+        const MutexLock lock(mutex);
         round_.loss += result->loss;
         round_.terms += result->terms;
         training_.reporter.Advance(result->units, (cursor_.loss + round_.loss) /
