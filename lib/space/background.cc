@@ -54,6 +54,20 @@ void Background::AddProduct(const Matrix& factor, bool transposed, Matrix& produ
   });
 }
 
+std::vector<double> Background::Times(std::span<const float> vector) const {
+  std::vector<double> dots(row_terms.size());
+  double sum = 0;
+  double weighted = 0;
+  const auto add = [&](size_t j, double b, double /*scale*/) {
+    sum += vector[j];
+    weighted += b * vector[j];
+  };
+  Sweep(*this, false, add, [&](size_t i, double a, double scale) {
+    dots[i] = scale * (kind == Kind::kProduct ? a * weighted : a * sum + weighted);
+  });
+  return dots;
+}
+
 std::vector<double> Background::SumsOfSquares(bool of_columns) const {
   std::vector<double> sums((of_columns ? column_terms : row_terms).size());
   double ones = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "lib/base/matrix.h"
@@ -31,6 +32,9 @@ struct Background {
 
   // product += background * factor, or with the background transposed.
   void AddProduct(const Matrix& factor, bool transposed, Matrix& product) const;
+
+  // Each row times a vector.
+  std::vector<double> Times(std::span<const float> vector) const;
 
   // The sum of the squares in each row, or in each column.
   std::vector<double> SumsOfSquares(bool of_columns) const;

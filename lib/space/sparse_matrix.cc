@@ -16,6 +16,16 @@ void SparseMatrix::ExpandRow(size_t row, std::span<float> dense) const {
   for (const Cell& cell : (*this)[row]) dense[cell.column] += cell.value;
 }
 
+std::vector<double> SparseMatrix::Times(std::span<const float> vector) const {
+  std::vector<double> dots = background.Times(vector);
+  dots.resize(rows());
+  for (size_t row = 0; row < rows(); ++row) {
+    for (const Cell& cell : (*this)[row])
+      dots[row] += static_cast<double>(cell.value) * vector[cell.column];
+  }
+  return dots;
+}
+
 std::vector<double> SparseMatrix::RowLengths(size_t threads) const {
   std::vector<double> lengths = background.SumsOfSquares(false);
   lengths.resize(rows());

@@ -43,6 +43,8 @@ struct SparseMatrix {
 
   // Writes every column of a row, background included.
   void ExpandRow(size_t row, std::span<float> dense) const;
+  // The whole matrix, background included, times a vector.
+  std::vector<double> Times(std::span<const float> vector) const;
   std::vector<double> RowLengths(size_t threads) const;
 
   // The cells alone, without the background, by column.

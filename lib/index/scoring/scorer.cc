@@ -71,6 +71,35 @@ std::vector<double> Scorer::ScoreGroup(std::span<const Term> group, std::span<co
   return scores;
 }
 
+StatusOr<size_t> Scorer::CountNearer(const Probe& probe, std::span<const WordId> rows,
+                                     v1::Metric metric, double score,
+                                     absl::FunctionRef<Status()> proceed) const {
+  // Score expands a row that has a background, which for every row would be quadratic. One product
+  // with the whole matrix leaves only the rows within its rounding of `score` to be expanded.
+  std::vector<double> dots;
+  if (vectors_->is_sparse() && !vectors_->has_only_cells())
+    dots = vectors_->sparse()->Times(probe.values);
+  const auto nearer = [&](double other) { return NearSign(metric) * (other - score) > 0; };
+  const auto is_nearer = [&](WordId row) {
+    const double length = lengths_[row];
+    if (metric == v1::METRIC_COSINE && length == 0) return false;
+    if (!dots.empty()) {
+      const double slack =
+          1e-5 * probe.length * length + 1e-7 * (probe.length * probe.length + length * length);
+      if (nearer(FromDot(dots[row] - slack, probe.length, length, metric))) return true;
+      if (!nearer(FromDot(dots[row] + slack, probe.length, length, metric))) return false;
+    }
+    return nearer(Score(probe, row, metric));
+  };
+  size_t count = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (i % 1024 == 0) FIRTH_RETURN_IF_ERROR(proceed());
+    if (i + 4 < rows.size()) Prefetch(rows[i + 4]);
+    count += is_nearer(rows[i]);
+  }
+  return count;
+}
+
 Probe Scorer::Sum(std::span<const Term> terms) const {
   if (terms.size() == 1 && terms[0].weight == 1) return VectorOf(terms[0]);
   std::vector<double> sum(dimension());

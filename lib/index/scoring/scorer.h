@@ -47,6 +47,11 @@ class Scorer {
   std::vector<double> ScoreGroup(std::span<const Term> group, std::span<const Term> others,
                                  v1::Metric metric) const;
 
+  // How many of `rows` are nearer to the probe than `score`, in time linear in the stored values.
+  // Under cosine a zero row is not. It stops at the first error of `proceed`.
+  StatusOr<size_t> CountNearer(const Probe& probe, std::span<const WordId> rows, v1::Metric metric,
+                               double score, absl::FunctionRef<Status()> proceed) const;
+
   Probe Row(WordId row) const { return Probe(vectors_->Row(row)); }
   // The term's vector, without its weight.
   Probe VectorOf(const Term& term) const { return term.row ? Row(*term.row) : Probe(term.values); }
