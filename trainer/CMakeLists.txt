@@ -2,7 +2,7 @@ firth_library(corpus corpus PUBLIC firth_space firth_records PRIVATE simdjson::s
 firth_library(epochs epochs PUBLIC firth_corpus firth_store)
 firth_library(predict predict PUBLIC firth_epochs)
 firth_library(count count PUBLIC firth_epochs PRIVATE firth_linalg)
-firth_library(blend blend PUBLIC firth_predict PRIVATE firth_linalg)
+firth_library(blend blend PUBLIC firth_predict PRIVATE firth_count firth_linalg)
 firth_library(pipeline pipeline PUBLIC firth_blend firth_count)
 
 find_package(MPI COMPONENTS C)

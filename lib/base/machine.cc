@@ -1,6 +1,8 @@
 #include "lib/base/machine.h"
 
+#include <malloc.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -66,9 +68,31 @@ uint64_t AvailableMemory() {
   return std::min(physical, OwnLimits().memory_bytes.value_or(physical));
 }
 
+void SaveAddressSpace() {
+  rlimit limit = {};
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
+}
+
+Status CheckAddressSpace(double bytes, std::string_view purpose) {
+  // Room for the stacks of the threads that will do the work and store its result.
+  constexpr double kStackBytes = 8 << 20;
+  bytes += kStackBytes * (AvailableCores() + 4);
+  // Each limit, and the field of statm that counts the pages held against it.
+  for (const auto& [resource, field] : {std::pair{RLIMIT_AS, 0}, {RLIMIT_DATA, 5}}) {
+    rlimit limit = {};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    const double held = ReadLimit("/proc/self/statm", field).value_or(0) * sysconf(_SC_PAGESIZE);
+    if (held + bytes <= limit.rlim_cur) continue;
+    return Error(StatusCode::kResourceExhausted,
+                 "out of memory: {} needs {:.2f} GB of address space, and ulimit allows {:.2f} GB",
+                 purpose, (held + bytes) / 1e9, limit.rlim_cur / 1e9);
+  }
+  return OkStatus();
+}
+
 Status CheckMemory(double bytes, std::string_view purpose) {
   const double limit = AvailableMemory();
-  if (bytes <= limit) return OkStatus();
+  if (bytes <= limit) return CheckAddressSpace(bytes, purpose);
   return Error(StatusCode::kResourceExhausted,
                "{} needs {:.2f} GB of memory, and this process may use {:.2f} GB", purpose,
                bytes / 1e9, limit / 1e9);

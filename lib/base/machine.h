@@ -25,7 +25,13 @@ size_t AvailableCores();
 // The machine's memory in bytes, or the container's limit if that is less.
 uint64_t AvailableMemory();
 
-// RESOURCE_EXHAUSTED if `bytes` exceed AvailableMemory.
+// If the address space is limited, keeps malloc from reserving 64 MB of it for each thread, so
+// that what CheckAddressSpace finds free stays so. Call it before starting threads.
+void SaveAddressSpace();
+
+// RESOURCE_EXHAUSTED if `bytes` more would pass the limit that ulimit -v or -d sets.
+Status CheckAddressSpace(double bytes, std::string_view purpose);
+// The same, and also if `bytes` exceed AvailableMemory.
 Status CheckMemory(double bytes, std::string_view purpose);
 
 }  // namespace firth

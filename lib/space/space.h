@@ -43,6 +43,8 @@ struct Documents {
 
 // What a trainer or an importer makes, a store keeps and a server answers from.
 struct Space {
+  bool has_training_state() const { return outputs.columns() > 0 || !members.empty(); }
+
   v1::SpaceRecord record;
   Vocabulary vocabulary;
   Vectors vectors;

@@ -71,6 +71,13 @@ Status ParseRecord(const Database& database, const std::string& name, v1::SpaceR
                                             : database.Damaged("its record does not parse");
 }
 
+void CompleteFormat1Record(v1::SpaceRecord& record) {
+  if (!record.options().subwords()) return;
+  record.mutable_subwords()->set_only_known(true);
+  if (record.options().model() == v1::MODEL_BLEND)
+    record.mutable_subwords()->set_intended_word_weight(0.5F);
+}
+
 Status ReadFormat1(const Database& database, bool training_state, Space& space) {
   const v1::SpaceRecord& record = space.record;
   FIRTH_RETURN_IF_ERROR(RunOnThreads(2, [&](size_t part) {

@@ -107,6 +107,7 @@ StatusOr<v1::SpaceRecord> ReadRecord(const Database& database) {
                  "this version has format {}, and this firth reads up to {}: upgrade firth",
                  record.format_version(), kFormatVersion);
   }
+  if (record.format_version() < 2) CompleteFormat1Record(record);
   return record;
 }
 

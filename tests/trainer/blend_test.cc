@@ -123,7 +123,7 @@ TEST_F(Blend, WordsThatShareOrRepeatTheirNgramsStillLearn) {
 TEST_F(Blend, SettingsFollowTheCorpusUnlessGiven) {
   const auto settings = [](uint64_t tokens, const std::string& given) {
     v1::TrainingOptions options = Ok(OptionsFrom(given));
-    FitToTokens(tokens, options);
+    FitBlendToTokens(tokens, options);
     return fmt::format("{} {} {} {} {:.0e}", options.dim(), options.window(), options.epochs(),
                        options.min_count(), options.sample());
   };

@@ -192,6 +192,17 @@ TEST_F(Counting, GloveLearnsTopics) {
   EXPECT_EQ(TopicAccuracy(Ok(TrainOn(text, "model: MODEL_GLOVE dim: 10 epochs: 100"))), 1);
 }
 
+// Another seed takes another path to the same subspace, as other BLAS kernels do.
+TEST_F(Counting, TheSignsOfAnSvdDoNotDependOnHowItWasFound) {
+  const Dense counts = RandomCounts(90, 70);
+  const auto vectors = [&](int seed) {
+    return DenseOf(
+        FromCounts(counts, fmt::format("reduction: REDUCTION_SVD dim: 10 seed: {}", seed)));
+  };
+  const Dense first = vectors(1);
+  for (int seed = 2; seed < 6; ++seed) EXPECT_TRUE(vectors(seed).isApprox(first, 1e-3)) << seed;
+}
+
 constexpr const char* kTableOptions = "model: MODEL_COUNT matrix: MATRIX_KIND_TABLE";
 
 TEST_F(Counting, TablesReadTheSameInEachLayout) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/base/machine.h"
 #include "trainer/blend/join.h"
 #include "trainer/blend/spelling.h"
+#include "trainer/count/linear_algebra.h"
 #include "trainer/predict/predict.h"
 
 namespace firth {
@@ -50,9 +52,19 @@ void UseSpelling(const Vocabulary& vocabulary, size_t threads, Space& space) {
   std::ranges::transform(vocabulary.counts, trust.begin(), [&](uint64_t count) {
     return std::min(14.0, std::sqrt(count / usual_count));
   });
-  // They are twice as many as the words, and their fit is far coarser than 16 bits.
+  // One typing error spoils most of a word's n-grams. The vectors have length 1.
+  space.record.mutable_subwords()->set_intended_word_weight(0.5F);
+  // The buckets are twice as many as the words, and their fit is far coarser than 16 bits.
   space.subwords =
       QuantizedMatrix(spelling.Fit(vectors, trust), QuantizedMatrix::Precision::kInt16);
+}
+
+// The peak comes after the last epoch. The members' inputs, outputs and buckets are then held with
+// the joined vectors, and with the residuals and buckets of the spelling or the state as it is
+// stored.
+double PeakBytes(size_t words, const v1::SpaceRecord& record) {
+  const double rows = 6.0 * words + 2.75 * record.subwords().buckets();
+  return rows * RoundUp(record.options().dim(), Matrix::kLineFloats) * sizeof(float);
 }
 
 }  // namespace
@@ -61,6 +73,11 @@ Status TrainBlend(const Corpus& corpus, const TrainingContext& training, Space& 
                   const Space* base) {
   space.members.push_back(TopicMember(space.record.options()));
   space.members.push_back(UsageMember(space.record));
+  if (training.leads()) {
+    FIRTH_RETURN_IF_ERROR(StartLinearAlgebra(training.threads));
+    FIRTH_RETURN_IF_ERROR(
+        CheckMemory(PeakBytes(corpus.vocabulary.size(), space.record), "training"));
+  }
   FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, training, space, base));
   if (!training.leads()) return OkStatus();
 

@@ -5,6 +5,7 @@
 #include "lib/base/machine.h"
 #include "lib/linalg/dense.h"
 #include "lib/simd/vector_ops.h"
+#include "trainer/count/linear_algebra.h"
 #include "trainer/epochs/epochs.h"
 
 namespace firth {
@@ -67,23 +68,43 @@ StatusOr<Matrix> FindRightSubspace(const SparseMatrix& matrix, size_t width, uin
   return basis;
 }
 
+// A singular vector's sign is arbitrary, and rounding decides it. This makes each column's largest
+// value positive, or the first that is nearly as large, so that rounding does not break a tie
+// either.
+void FixSigns(Matrix& left) {
+  std::vector<float> largest(left.columns());
+  for (size_t row = 0; row < left.rows(); ++row) {
+    for (size_t j = 0; j < largest.size(); ++j)
+      largest[j] = std::max(largest[j], std::abs(left[row][j]));
+  }
+  std::vector<double> signs(left.columns());
+  for (size_t row = left.rows(); row-- > 0;) {
+    for (size_t j = 0; j < signs.size(); ++j) {
+      if (std::abs(left[row][j]) >= 0.99F * largest[j]) signs[j] = left[row][j] < 0 ? -1 : 1;
+    }
+  }
+  ScaleColumns(signs, left);
+}
+
 }  // namespace
 
 StatusOr<Svd> TruncatedSvd(const SparseMatrix& matrix, size_t rank, uint64_t seed,
                            const TrainingContext& training) {
   const size_t width = std::min(
       matrix.columns, RoundUp(rank + std::max<size_t>(10, rank / 16), Matrix::kLineFloats));
+  FIRTH_RETURN_IF_ERROR(StartLinearAlgebra(training.threads));
   FIRTH_RETURN_IF_ERROR(
       CheckMemory(2.0 * sizeof(Cell) * matrix.cells.size() +
                       2.0 * sizeof(float) * width * (matrix.rows() + matrix.columns),
                   "the SVD"));
-  SetLinearAlgebraThreads(training.threads);
   FIRTH_ASSIGN_OR_RETURN(const Matrix basis, FindRightSubspace(matrix, width, seed, training));
   Matrix image(matrix.rows(), width);
   matrix.MultiplyCells(basis, training.threads, image);
   matrix.background.AddProduct(basis, false, image);
   FIRTH_ASSIGN_OR_RETURN(const Eigenpairs pairs, LargestEigenpairs(ColumnProducts(image), rank));
-  return Svd{Product(image, pairs.vectors), SingularValues(pairs.values, 5e-7)};
+  Matrix left = Product(image, pairs.vectors);
+  FixSigns(left);
+  return Svd{std::move(left), SingularValues(pairs.values, 5e-7)};
 }
 
 }  // namespace firth

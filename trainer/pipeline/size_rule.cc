@@ -5,8 +5,7 @@
 
 namespace firth {
 
-void FitToTokens(uint64_t tokens, v1::TrainingOptions& options) {
-  if (options.model() != v1::MODEL_BLEND) return;
+void FitBlendToTokens(uint64_t tokens, v1::TrainingOptions& options) {
   // The settings were chosen at 40 million tokens.
   const double size = std::max<uint64_t>(1, tokens) / 40e6;
   const auto whole = [](double value, long least, long most) {
@@ -21,17 +20,16 @@ void FitToTokens(uint64_t tokens, v1::TrainingOptions& options) {
   if (!options.has_sample()) options.set_sample(std::clamp(8e-5 / std::sqrt(size), 1e-5, 1.0));
 }
 
-void FitToVocabulary(size_t words, v1::SpaceRecord& record) {
+void FitToVocabulary(size_t words, size_t buckets_per_word, v1::SpaceRecord& record) {
   v1::TrainingOptions& options = *record.mutable_options();
   if (!options.subwords()) return;
-  // A blend keeps two sets, and loses little by their being crowded.
-  const size_t per_word = options.model() == v1::MODEL_BLEND ? 2 : 8;
   if (!options.has_buckets())
-    options.set_buckets(std::min<size_t>(per_word * words + 10'000, 2'000'000));
+    options.set_buckets(std::min<size_t>(buckets_per_word * words + 10'000, 2'000'000));
   v1::Subwords& subwords = *record.mutable_subwords();
   subwords.set_min_length(options.min_ngram());
   subwords.set_max_length(options.max_ngram());
   subwords.set_buckets(options.buckets());
+  subwords.set_only_known(true);
 }
 
 }  // namespace firth

@@ -9,9 +9,9 @@
 namespace firth {
 
 // A blend's dimension, window, epochs, minimum count and sample.
-void FitToTokens(uint64_t tokens, v1::TrainingOptions& options);
+void FitBlendToTokens(uint64_t tokens, v1::TrainingOptions& options);
 
 // The number of buckets, if there are subwords, and with it the record's description of them.
-void FitToVocabulary(size_t words, v1::SpaceRecord& record);
+void FitToVocabulary(size_t words, size_t buckets_per_word, v1::SpaceRecord& record);
 
 }  // namespace firth

@@ -1,16 +1,14 @@
 #include "trainer/pipeline/train.h"
 
+#include "lib/base/machine.h"
 #include "lib/text/subwords.h"
-#include "trainer/blend/blend.h"
 #include "trainer/corpus/corpus.h"
 #include "trainer/count/count_model.h"
 #include "trainer/count/count_table.h"
-#include "trainer/count/counting.h"
-#include "trainer/count/glove.h"
 #include "trainer/count/learn_phrases.h"
+#include "trainer/pipeline/models.h"
 #include "trainer/pipeline/options.h"
 #include "trainer/pipeline/size_rule.h"
-#include "trainer/predict/predict.h"
 
 namespace firth {
 namespace {
@@ -30,15 +28,12 @@ Vocabulary Extended(const Vocabulary& base, const Vocabulary& counted,
 Status LearnFromText(const CorpusSource& source, const TrainingContext& training, const Space* base,
                      Space& space) {
   v1::TrainingOptions& options = *space.record.mutable_options();
-  FIRTH_ASSIGN_OR_RETURN(Corpus corpus, ReadCorpus(
-                                            source, options, training,
-                                            [&](const Vocabulary& counted) {
-                                              FitToTokens(counted.total(), options);
-                                              return base ? Extended(base->vocabulary, counted,
-                                                                     options)
-                                                          : SelectWords(counted, options);
-                                            },
-                                            base));
+  const ModelTraits& traits = *TraitsOf(options.model());
+  const auto choose_words = [&](const Vocabulary& counted) {
+    if (traits.fit_to_tokens != nullptr) traits.fit_to_tokens(counted.total(), options);
+    return base ? Extended(base->vocabulary, counted, options) : SelectWords(counted, options);
+  };
+  FIRTH_ASSIGN_OR_RETURN(Corpus corpus, ReadCorpus(source, options, training, choose_words, base));
   space.record.set_tokenizer_version(corpus.tokenizer_version);
   if (options.has_window() && corpus.tokens == corpus.documents) {
     return Invalid(
@@ -46,16 +41,8 @@ Status LearnFromText(const CorpusSource& source, const TrainingContext& training
   }
   FIRTH_ASSIGN_OR_RETURN(space.phrases,
                          base ? base->phrases : LearnPhrases(options, training, corpus));
-  FitToVocabulary(corpus.vocabulary.size(), space.record);
-  if (options.has_matrix()) {
-    FIRTH_RETURN_IF_ERROR(CountMatrix(corpus, training, space));
-  } else if (options.model() == v1::MODEL_GLOVE) {
-    FIRTH_RETURN_IF_ERROR(TrainGlove(corpus, training, space));
-  } else if (options.model() == v1::MODEL_BLEND) {
-    FIRTH_RETURN_IF_ERROR(TrainBlend(corpus, training, space, base));
-  } else {
-    FIRTH_RETURN_IF_ERROR(TrainPredictive(corpus, training, space, base));
-  }
+  FitToVocabulary(corpus.vocabulary.size(), traits.buckets_per_word, space.record);
+  FIRTH_RETURN_IF_ERROR(traits.train(corpus, training, space, base));
   if (options.subwords())
     space.known_ngrams = KnownNgrams(corpus.vocabulary.words, space.record.subwords());
   space.vocabulary = std::move(corpus.vocabulary);
@@ -77,6 +64,11 @@ StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& opt
     if (std::ranges::count(source.paths, "-") > 0)
       return Invalid("under MPI, the corpus must be files that every rank can read");
   }
+  if (base != nullptr && !base->space.has_training_state()) {
+    return Error(StatusCode::kFailedPrecondition,
+                 "{} cannot be trained further, since its training state was pruned", base->name);
+  }
+  SaveAddressSpace();
   Space space;
   if (base != nullptr) space.record.set_continued_from(base->name);
   *space.record.mutable_options() = options;
