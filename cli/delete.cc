@@ -11,6 +11,14 @@ Status DeleteAndList(const Store& store, const std::string& name,
   return OkStatus();
 }
 
+// All but the newest `keep` versions and, unless none are kept, the current one.
+std::vector<uint32_t> OlderThanNewest(const History& history, size_t keep) {
+  std::vector<uint32_t> versions = history.versions;
+  versions.resize(versions.size() - std::min(keep, versions.size()));
+  if (keep > 0) std::erase(versions, history.current);
+  return versions;
+}
+
 }  // namespace
 
 Status DeleteCommand(CLI::App& app, Parse parse) {
@@ -32,24 +40,47 @@ Status DeleteCommand(CLI::App& app, Parse parse) {
 
 Status PruneCommand(CLI::App& app, Parse parse) {
   Introduce(app, "prune", "Delete a space's old versions, never its current one",
-            "firth prune news --keep 3");
+            "firth prune news --keep 3 --keep-training 1");
   std::string name;
-  size_t keep = 0;
+  size_t keep = SIZE_MAX;
+  size_t keep_training = SIZE_MAX;
+  bool checkpoints = false;
   bool dry_run = false;
   app.add_option("NAME", name, "The space")->required();
   app.add_option("--keep", keep, "How many of the newest versions stay")
-      ->check(CLI::Range(1, INT_MAX).description(""))
-      ->required();
-  bool checkpoints = false;
-  app.add_flag("--checkpoints", checkpoints, "Delete the checkpoints of its unfinished runs too");
+      ->check(CLI::Range(1, INT_MAX).description(""));
+  app.add_option(
+         "--keep-training", keep_training,
+         "How many of the newest keep what train --from needs; with 0, not even the current")
+      ->check(CLI::Range(0, INT_MAX).description(""));
+  app.add_flag("--checkpoints", checkpoints, "Delete the checkpoints of its unfinished runs");
   app.add_flag("--dry-run", dry_run, "Only print what would go");
   const StoreFlag flag(app);
   return parse([&] {
-    FIRTH_ASSIGN_OR_RETURN(History history, flag.store().HistoryOf(name));
-    history.versions.resize(history.versions.size() - std::min(keep, history.versions.size()));
-    std::erase(history.versions, history.current);
-    if (checkpoints && !dry_run) fs::remove_all(flag.store().CheckpointsOf(name));
-    return DeleteAndList(flag.store(), name, history.versions, dry_run);
+    if (keep == SIZE_MAX && keep_training == SIZE_MAX && !checkpoints)
+      return Invalid("say what to prune, with --keep, --keep-training or --checkpoints");
+    const Store store = flag.store();
+    const StatusOr<History> history = store.HistoryOf(name);
+    // A first run that was interrupted has checkpoints and no version.
+    const bool unfinished =
+        absl::IsNotFound(history.status()) && checkpoints && fs::exists(store.CheckpointsOf(name));
+    if (!history.ok() && !unfinished) return history.status();
+    if (checkpoints && !dry_run) {
+      fs::remove_all(store.CheckpointsOf(name));
+      std::error_code others_remain;
+      fs::remove(store.CheckpointsOf(name).parent_path(), others_remain);
+    }
+    if (unfinished) return OkStatus();
+    const std::vector<uint32_t> deleted = OlderThanNewest(*history, keep);
+    FIRTH_RETURN_IF_ERROR(DeleteAndList(store, name, deleted, dry_run));
+    for (const uint32_t version : OlderThanNewest(*history, keep_training)) {
+      const SpaceRef ref{name, version};
+      if (std::ranges::binary_search(deleted, version) || !store.HasRemovableTrainingState(ref))
+        continue;
+      if (!dry_run) FIRTH_RETURN_IF_ERROR(store.RemoveTrainingState(ref));
+      fmt::print("{}\ttraining state\n", ref.ToString());
+    }
+    return OkStatus();
   });
 }
 

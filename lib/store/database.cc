@@ -116,6 +116,11 @@ Status Database::Damaged(std::string_view reason) const {
   return Error(StatusCode::kDataLoss, "{} is damaged or unreadable: {}", folder_.string(), reason);
 }
 
+bool Database::Has(const std::string& name) const {
+  std::string shape;
+  return !db_->Get({}, name, &shape).IsNotFound();
+}
+
 StatusOr<PartMap> Database::MapParts(Verification verification) const {
   std::string part_list;
   FIRTH_RETURN_IF_ERROR(Read("parts", part_list));
@@ -136,9 +141,13 @@ StatusOr<PartMap> Database::MapParts(Verification verification) const {
   return parts;
 }
 
-uint64_t Database::TableBytes() const {
+uint64_t Database::TableBytes(const std::string& part) const {
+  std::vector<rocksdb::LiveFileMetaData> tables;
+  db_->GetLiveFilesMetaData(&tables);
   uint64_t bytes = 0;
-  db_->GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
+  for (const rocksdb::LiveFileMetaData& table : tables) {
+    if (part.empty() || table.largestkey.starts_with(KeyPrefixOf(part))) bytes += table.size;
+  }
   return bytes;
 }
 

@@ -48,6 +48,8 @@ class Database {
  public:
   static StatusOr<Database> Open(const fs::path& folder);
 
+  bool Has(const std::string& name) const;
+
   // Fills a std::vector, a std::string or a Buffer.
   template <typename Container>
   Status Read(const std::string& name, Container& items) const {
@@ -70,7 +72,8 @@ class Database {
   // Reads every byte of every table, padding included, against RocksDB's own checksums.
   Status VerifyTables() const;
 
-  uint64_t TableBytes() const;
+  // The size of every table, or of one part's.
+  uint64_t TableBytes(const std::string& part = "") const;
   const fs::path& folder() const { return folder_; }
   Status Damaged(std::string_view reason) const;
 

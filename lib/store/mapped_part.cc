@@ -54,7 +54,6 @@ class MappedArray : public ArraySource {
 
  private:
   void CheckPages(size_t first, size_t end) const;
-  void Advise(int advice) const { madvise(reserved_.data(), reserved_.size(), advice); }
 
   const MappedFile& file_;
   const std::string name_;
@@ -162,14 +161,19 @@ StatusOr<FileIdentity> FileIdentity::Of(const File& file) {
                       facts.st_mtim.tv_sec * 1'000'000'000 + facts.st_mtim.tv_nsec};
 }
 
+StatusOr<FileIdentity> FileIdentity::Of(const fs::path& path) {
+  FIRTH_ASSIGN_OR_RETURN(const File file, File::Open(path, O_PATH));
+  return Of(file);
+}
+
 bool VerifiedFiles::Has(const FileIdentity& file) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto [first, end] = files_.equal_range(file);
   return std::any_of(first, end, [](const auto& entry) { return !entry.second.expired(); });
 }
 
 void VerifiedFiles::Add(const FileIdentity& file, const std::shared_ptr<const void>& mapping) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::erase_if(files_, [](const auto& entry) { return entry.second.expired(); });
   files_.emplace(file, mapping);
 }
@@ -219,9 +223,7 @@ bool LinkMappedPart(const std::string& name, const Part& part, const fs::path& p
       link(file->path.c_str(), path.c_str()) != 0)
     return false;
   // Another file may have taken the name since.
-  const StatusOr<File> linked = File::Open(path, O_RDONLY);
-  if (linked.ok() && FileIdentity::Of(*linked).value_or(FileIdentity()) == file->identity)
-    return true;
+  if (FileIdentity::Of(path).value_or(FileIdentity()) == file->identity) return true;
   unlink(path.c_str());
   return false;
 }

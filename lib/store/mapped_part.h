@@ -4,12 +4,10 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 
-#include <absl/base/thread_annotations.h>
-
 #include "lib/base/file.h"
+#include "lib/base/mutex.h"
 #include "lib/space/part.h"
 
 namespace firth {
@@ -17,6 +15,7 @@ namespace firth {
 // Tells a file from every other, and from itself once it has been written to. Hard links share one.
 struct FileIdentity {
   static StatusOr<FileIdentity> Of(const File& file);
+  static StatusOr<FileIdentity> Of(const fs::path& path);
   bool operator==(const FileIdentity&) const = default;
   auto operator<=>(const FileIdentity&) const = default;
 
@@ -34,7 +33,7 @@ class VerifiedFiles {
   void Add(const FileIdentity& file, const std::shared_ptr<const void>& mapping);
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::multimap<FileIdentity, std::weak_ptr<const void>> files_ ABSL_GUARDED_BY(mutex_);
 };
 

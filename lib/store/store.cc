@@ -125,21 +125,23 @@ StatusOr<SpaceRef> Store::Resolve(const SpaceRef& ref) const {
                ref.name, fmt::to_string(fmt::join(history.versions, ", ")));
 }
 
-StatusOr<v1::SpaceRecord> Store::Describe(const SpaceRef& ref) const {
+StatusOr<Database> Store::Open(const SpaceRef& ref) const {
   FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
-  FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
+  return Database::Open(FolderOf(resolved));
+}
+
+StatusOr<v1::SpaceRecord> Store::Describe(const SpaceRef& ref) const {
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Open(ref));
   return ReadRecord(database);
 }
 
 StatusOr<Space> Store::Load(const SpaceRef& ref, ReadOptions options) const {
-  FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
-  FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Open(ref));
   return ReadSpace(database, options.training_state, {options.lazy, verified_.get()});
 }
 
 StatusOr<uint64_t> Store::PrivateBytes(const SpaceRef& ref) const {
-  FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
-  FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Open(ref));
   FIRTH_ASSIGN_OR_RETURN(const v1::SpaceRecord record, ReadRecord(database));
   const bool copied = record.format_version() < 2;
   // Sparse cells are searched through a copy of them by column.
@@ -151,9 +153,13 @@ StatusOr<uint64_t> Store::PrivateBytes(const SpaceRef& ref) const {
          record.subwords().buckets() * row_bytes;
 }
 
+StatusOr<uint64_t> Store::PartBytes(const SpaceRef& ref, const std::string& part) const {
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Open(ref));
+  return database.TableBytes(part);
+}
+
 Status Store::Verify(const SpaceRef& ref) const {
-  FIRTH_ASSIGN_OR_RETURN(const SpaceRef resolved, Resolve(ref));
-  FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(FolderOf(resolved)));
+  FIRTH_ASSIGN_OR_RETURN(const Database database, Open(ref));
   FIRTH_RETURN_IF_ERROR(ReadSpace(database, /*training_state=*/false, {}).status());
   FIRTH_RETURN_IF_ERROR(database.VerifyTables());
   const fs::path training = TrainingFolderOf(database.folder());
@@ -245,6 +251,15 @@ Status Store::Delete(const std::string& name, const std::vector<uint32_t>& versi
     }
   }
   return OkStatus();
+}
+
+bool Store::HasRemovableTrainingState(const SpaceRef& ref) const {
+  std::error_code error;
+  return fs::exists(TrainingFolderOf(FolderOf(ref)), error);
+}
+
+Status Store::RemoveTrainingState(const SpaceRef& ref) const {
+  return RemoveWhole(TrainingFolderOf(FolderOf(ref)), root_);
 }
 
 }  // namespace firth

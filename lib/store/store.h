@@ -9,7 +9,7 @@
 
 #include "lib/base/file.h"
 #include "lib/space/space.h"
-#include "lib/store/mapped_part.h"
+#include "lib/store/database.h"
 
 namespace firth {
 
@@ -60,6 +60,8 @@ class Store {
   }
   // About how much memory of its own a process needs to load a version and search it.
   StatusOr<uint64_t> PrivateBytes(const SpaceRef& ref) const;
+  // The size of a part on disk, or 0 if the version has none of that name.
+  StatusOr<uint64_t> PartBytes(const SpaceRef& ref, const std::string& part) const;
   // Reads every byte of a version against its checksums.
   Status Verify(const SpaceRef& ref) const;
 
@@ -76,6 +78,10 @@ class Store {
   // Deletes versions, whose numbers are never used again. The current one goes only with all
   // others.
   Status Delete(const std::string& name, const std::vector<uint32_t>& versions) const;
+  // Whether a version has state for further training that can be removed. Format 1 has it among
+  // its vectors, where it cannot.
+  bool HasRemovableTrainingState(const SpaceRef& ref) const;
+  Status RemoveTrainingState(const SpaceRef& ref) const;
 
   // Where data derived from a version is kept, and deleted with it: NAME/VERSION.KIND.
   fs::path DerivedFolder(const SpaceRef& ref, std::string_view kind) const;
@@ -83,6 +89,8 @@ class Store {
   fs::path FolderOf(const SpaceRef& ref) const;
 
  private:
+  StatusOr<Database> Open(const SpaceRef& ref) const;
+
   fs::path root_;
   std::shared_ptr<VerifiedFiles> verified_ = std::make_shared<VerifiedFiles>();
 };

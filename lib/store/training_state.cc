@@ -47,7 +47,7 @@ PartMap TrainingPartsOf(const Space& space) {
 }  // namespace
 
 Status WriteTrainingState(const fs::path& version, const Space& space) {
-  if (space.outputs.columns() == 0 && space.members.empty()) return OkStatus();
+  if (!space.has_training_state()) return OkStatus();
   const fs::path folder = TrainingFolderOf(version);
   std::error_code error;
   fs::create_directory(folder, error);

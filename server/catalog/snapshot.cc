@@ -17,7 +17,10 @@ StatusOr<size_t> Snapshot::PrivateBytes(const Store& store, const SpaceRef& ref,
   FIRTH_ASSIGN_OR_RETURN(const size_t loaded, store.PrivateBytes(ref));
   const size_t every_list = record.words() * NeighborTable::kDepth * sizeof(WordId);
   const size_t table = table_bytes.value_or(DefaultTableBytes(record));
-  return loaded + std::min(table, 2 * every_list);
+  // The graph is read in place, but FAISS copies an index of its own.
+  const bool copied = !record.approximate_index().empty() && record.approximate_index() != "graph";
+  FIRTH_ASSIGN_OR_RETURN(const size_t index, copied ? store.PartBytes(ref, "approximate") : 0);
+  return loaded + index + std::min(table, 2 * every_list);
 }
 
 Snapshot::Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> table_bytes,

@@ -19,24 +19,23 @@ Summary SummaryOf(const Snapshot& snapshot, size_t words) {
 }
 
 // Empty unless the store has lists for more than `known` words.
-StatusOr<Buffer<WordId>> ReadLongerTable(const Store& store, const Snapshot& snapshot,
-                                         size_t known) {
+StatusOr<Array<WordId>> ReadLongerTable(const Store& store, const Snapshot& snapshot, size_t known,
+                                        bool lazy) {
   const fs::path folder = store.DerivedFolder(snapshot.ref, kNeighborsKind);
-  Buffer<WordId> ids;
-  if (std::error_code error; !fs::exists(folder, error)) return ids;
+  if (std::error_code error; !fs::exists(folder, error)) return Array<WordId>();
   FIRTH_ASSIGN_OR_RETURN(const Database database, Database::Open(folder));
   std::vector<uint64_t> summary;
   FIRTH_RETURN_IF_ERROR(database.Read("summary", summary));
   if (summary.empty() || summary.back() <= known ||
       !std::ranges::equal(summary, SummaryOf(snapshot, summary.back())))
-    return ids;
-  FIRTH_RETURN_IF_ERROR(database.Read("ids", ids));
-  const auto is_word = [&](WordId id) {
-    return id < snapshot.words().size() || id == NeighborTable::kNoNeighbor;
-  };
-  if (!std::ranges::all_of(ids, is_word))
-    return database.Damaged("it names words that its version lacks");
-  return ids;
+    return Array<WordId>();
+  if (database.Has("ids")) {  // Format 1.
+    Buffer<WordId> ids;
+    FIRTH_RETURN_IF_ERROR(database.Read("ids", ids));
+    return Array(std::move(ids));
+  }
+  FIRTH_ASSIGN_OR_RETURN(PartMap parts, database.MapParts({.lazy = lazy}));
+  return parts["neighbors"].Get<WordId>("ids");
 }
 
 }  // namespace
@@ -68,22 +67,23 @@ void ComputeNeighbors(const Snapshot& snapshot, size_t words, size_t threads,
 Status SaveNeighbors(const Store& store, const Snapshot& snapshot) {
   const size_t words = snapshot.table.FilledPrefix();
   if (words == 0) return OkStatus();
-  const auto stored = ReadLongerTable(store, snapshot, words - 1);
+  const auto stored = ReadLongerTable(store, snapshot, words - 1, /*lazy=*/false);
   if (stored.ok() && stored->size() > 0) return OkStatus();
   FIRTH_ASSIGN_OR_RETURN(Staging staging, Staging::Create(store.root()));
-  const Summary summary = SummaryOf(snapshot, words);
-  FIRTH_RETURN_IF_ERROR(
-      WriteDatabase(staging.path(),
-                    {{"summary", ViewOf(summary)}, {"ids", ViewOf(snapshot.table.Prefix(words))}}));
+  const Array<WordId> ids = snapshot.table.Prefix(words);
+  const Summary summary = SummaryOf(snapshot, ids.size() / NeighborTable::kDepth);
+  PartMap parts;
+  parts["neighbors"].Put("ids", ids);
+  FIRTH_RETURN_IF_ERROR(WriteDatabase(staging.path(), {{"summary", ViewOf(summary)}}, parts));
   FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(store.root() / snapshot.ref.name));
   FIRTH_RETURN_IF_ERROR(store.Resolve(snapshot.ref).status());
   return staging.Replace(store.DerivedFolder(snapshot.ref, kNeighborsKind));
 }
 
-Status RestoreNeighbors(const Store& store, const Snapshot& snapshot) {
+Status RestoreNeighbors(const Store& store, const Snapshot& snapshot, bool lazy) {
   const size_t known = snapshot.table.FilledPrefix();
   if (known == snapshot.table.capacity()) return OkStatus();
-  FIRTH_ASSIGN_OR_RETURN(const Buffer<WordId> ids, ReadLongerTable(store, snapshot, known));
+  FIRTH_ASSIGN_OR_RETURN(const Array<WordId> ids, ReadLongerTable(store, snapshot, known, lazy));
   snapshot.table.Restore(ids);
   return OkStatus();
 }

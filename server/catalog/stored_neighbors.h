@@ -18,6 +18,7 @@ void ComputeNeighbors(const Snapshot& snapshot, size_t words, size_t threads,
 Status SaveNeighbors(const Store& store, const Snapshot& snapshot);
 
 // Fills the table from the store, if that has more than the table. DATA_LOSS if it is damaged.
-Status RestoreNeighbors(const Store& store, const Snapshot& snapshot);
+// If `lazy`, a list is verified when it is read, and a damaged one is searched for afresh.
+Status RestoreNeighbors(const Store& store, const Snapshot& snapshot, bool lazy = false);
 
 }  // namespace firth

@@ -54,6 +54,30 @@ TEST_F(LongRuns, AnotherCorpusOrOptionNeverResumesNorSpoilsACheckpoint) {
   EXPECT_THAT(Output(train + " 2>&1"), HasSubstr("resuming"));
 }
 
+TEST_F(LongRuns, TheCheckpointOfAFirstRunCanBePruned) {
+  Interrupt("firth train text --name s --model cbow --sample 0 --epochs 600", "epoch 1 of",
+            SIGTERM);
+  EXPECT_EQ(Output("ls -A store"), ".checkpoints\n");
+  EXPECT_EQ(Output("firth prune s --keep 1 --checkpoints; ls -A store"), "");
+  EXPECT_THAT(Failure("firth prune s --checkpoints"), HasSubstr("no space 's'"));
+}
+
+TEST_F(LongRuns, PrunedTrainingStateChangesNoAnswer) {
+  Output(
+      "head -300 text > few; for i in 1 2 3; do firth train few --name s --dim 8 --epochs 1; done");
+  const std::string questions = "firth export s@2 -; firth vector s@2 thee; firth verify s@2";
+  const std::string answers = Output(questions);
+  const std::string prune = "firth prune s --keep 2 --keep-training 1";
+  EXPECT_EQ(Output(prune + " --dry-run"), "s@1\ns@2\ttraining state\n");
+  EXPECT_EQ(Output(prune), "s@1\ns@2\ttraining state\n");
+  EXPECT_EQ(Output(prune), "");
+  EXPECT_EQ(Output(questions), answers);
+  EXPECT_THAT(Failure("firth train few --from s@2 --name t"),
+              HasSubstr("training state was pruned"));
+  EXPECT_EQ(Output("firth train few --from s --name t"), "t@1\n");
+  EXPECT_EQ(Output("firth prune s --keep-training 0"), "s@3\ttraining state\n");
+}
+
 TEST_F(LongRuns, FurtherTrainingKeepsOldWordsAndPlacesNewOnes) {
   Output(R"(firth train text --name s --model skipgram --sample 0 --dim 16 --epochs 1
             grep -m 1500 'a[0-9]' text | sed 's/a3/a99/g' > more; firth train more --from s --name s)");

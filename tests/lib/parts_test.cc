@@ -3,6 +3,7 @@
 
 #include "lib/base/random.h"
 #include "lib/store/part_file.h"
+#include "lib/store/stamp.h"
 #include "lib/store/store.h"
 #include "tests/support/support.h"
 
@@ -145,6 +146,33 @@ TEST_F(StoredParts, AFileIsVerifiedAgainOnlyOnceItHasBeenWrittenTo) {
   EXPECT_TRUE(absl::IsDataLoss(store_.Verify({"s"})));
   fs::last_write_time(Tables(1)[0], written + std::chrono::seconds(1));
   EXPECT_TRUE(absl::IsDataLoss(store_.Load({"s"}).status()));
+}
+
+TEST_F(StoredParts, AStampTellsOverwritingFromReplacing) {
+  PublishCounting(100'000);
+  const fs::path folder = store_.FolderOf({"s", 1});
+  fs::last_write_time(Tables(1)[0], fs::file_time_type::clock::now() - std::chrono::hours(1));
+  const Stamp loaded = Stamp::Of(folder);
+  ASSERT_OK(store_.Publish("s", Ok(store_.Load({"s"}))));
+  EXPECT_EQ(Stamp::Of(folder), loaded);
+  ASSERT_OK(ReplaceFile(Tables(1)[1], ReadFile(Tables(1)[1])));
+  EXPECT_NE(Stamp::Of(folder), loaded);
+  EXPECT_FALSE(Stamp::Of(folder).Overwrites(loaded));
+  DamageTheMiddleOfTheLargestTable();
+  EXPECT_TRUE(Stamp::Of(folder).Overwrites(loaded));
+}
+
+TEST_F(StoredParts, AnotherMachinesStagingFolderStaysWhileItMayBeInUse) {
+  const fs::path staging = store_.root() / ".staging-elsewhere-1-0";
+  fs::create_directories(staging);
+  std::ofstream(staging / "table-0") << "under way";
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  fs::last_write_time(staging, long_ago);
+  PublishCounting(1);
+  ASSERT_TRUE(fs::exists(staging / "table-0"));
+  fs::last_write_time(staging / "table-0", long_ago);
+  PublishCounting(1);
+  EXPECT_FALSE(fs::exists(staging));
 }
 
 TEST(QuantizedMatrices, AValueMovesByAtMostHalfAStep) {

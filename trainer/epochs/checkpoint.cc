@@ -1,5 +1,6 @@
 #include "trainer/epochs/checkpoint.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include <absl/cleanup/cleanup.h>
@@ -74,12 +75,15 @@ StatusOr<Cursor> Checkpoint::Restore() {
   std::vector<double> numbers;
   std::error_code error;
   training_.checkpoints->used = folder_;
+  if (training_.leads()) Staging::RemoveAbandoned(folder_.parent_path());
   if (training_.leads() && fs::exists(folder_, error)) {
     StatusOr<std::vector<double>> read = ReadCheckpoint(folder_, state_);
     if (!read.ok())
       return Error(read.status().code(), "{}; remove it to start again", MessageOf(read.status()));
     numbers = *std::move(read);
-  } else if (training_.leads() && !fs::is_empty(folder_.parent_path(), error) && !error) {
+  } else if (training_.leads() &&
+             !std::ranges::all_of(fs::directory_iterator(folder_.parent_path(), error),
+                                  Staging::IsStaging)) {
     training_.reporter.Note(
         fmt::format("{} has a checkpoint of another corpus or other options; it stays, and this "
                     "run starts afresh",

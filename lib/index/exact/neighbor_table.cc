@@ -21,15 +21,30 @@ bool NeighborTable::IsForOneWord(const Query& query) const {
   return term.row && term.weight == 1 && std::ranges::binary_search(query.excluded, *term.row);
 }
 
+bool NeighborTable::AreWords(std::span<const WordId> ids) const {
+  return std::ranges::all_of(ids,
+                             [&](WordId id) { return id < scorer_.rows() || id == kNoNeighbor; });
+}
+
+std::span<const WordId> NeighborTable::ListOf(WordId word) const {
+  if (word >= capacity() || !Has(word)) return {};
+  if (word >= stored_words_) return {&ids_[word * kDepth], kDepth};
+  try {
+    const std::span<const WordId> ids = stored_.subspan(word * kDepth, kDepth);
+    if (AreWords(ids)) return ids;
+  } catch (const DamagedError&) {  // NOLINT(bugprone-empty-catch): a search gives the same list.
+  }
+  return {};
+}
+
 std::optional<Answer> NeighborTable::Lookup(const Query& query) const {
   if (!IsForOneWord(query)) return std::nullopt;
   const WordId word = query.terms[0].row.value_or(0);
   std::vector<WordId> longer;
   std::span<const WordId> ids;
-  if (word < capacity() && query.k <= kDepth && Has(word)) {
-    ids = {&ids_[word * kDepth], kDepth};
-  } else {
-    const std::shared_lock lock(mutex_);
+  if (query.k <= kDepth) ids = ListOf(word);
+  if (ids.empty()) {
+    const MutexLock lock(mutex_);
     if (const auto found = overflow_.find(word); found != overflow_.end())
       ids = longer = found->second;
   }
@@ -88,7 +103,7 @@ void NeighborTable::Remember(const Query& deepened, const Answer& answer) {
   const auto bytes_of = [](const std::vector<WordId>& list) {
     return 96 + list.size() * sizeof(WordId);
   };
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   // Starting afresh keeps a lookup free of bookkeeping, and words in demand are soon back.
   if (overflow_bytes_ + bytes_of(ids) > overflow_budget_) {
     overflow_.clear();
@@ -101,14 +116,27 @@ void NeighborTable::Remember(const Query& deepened, const Answer& answer) {
 }
 
 size_t NeighborTable::FilledPrefix() const {
-  size_t words = 0;
+  size_t words = stored_words_;
   while (words < capacity() && Has(words)) ++words;
   return words;
 }
 
-void NeighborTable::Restore(std::span<const WordId> prefix) {
-  for (size_t word = 0; word < std::min(capacity(), prefix.size() / kDepth); ++word) {
-    Fill(word, prefix.subspan(word * kDepth, kDepth));
+Array<WordId> NeighborTable::Prefix(size_t words) const {
+  Buffer<WordId> ids;
+  for (WordId word = 0; word < words && !ListOf(word).empty(); ++word) ids.Append(ListOf(word));
+  return Array(std::move(ids));
+}
+
+void NeighborTable::Restore(const Array<WordId>& prefix) {
+  const size_t words = std::min(capacity(), prefix.size() / kDepth);
+  const MutexLock lock(mutex_);
+  if (stored_words_ == 0) {
+    stored_ = prefix;
+    stored_words_ = words;
+  }
+  for (size_t word = stored_words_; word < words; ++word) {
+    const std::span<const WordId> ids = prefix.subspan(word * kDepth, kDepth);
+    if (AreWords(ids)) Fill(word, ids);
   }
 }
 

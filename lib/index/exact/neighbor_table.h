@@ -2,15 +2,14 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <span>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
 #include "lib/base/buffer.h"
+#include "lib/base/mutex.h"
 #include "lib/index/scoring/query.h"
 #include "lib/index/scoring/scorer.h"
 
@@ -39,16 +38,20 @@ class NeighborTable {
   // How many words have a fixed place, and how many from the first on are filled.
   size_t capacity() const { return states_.size(); }
   size_t FilledPrefix() const;
-  bool Has(WordId word) const { return states_[word].load(std::memory_order_acquire) == kFilled; }
+  bool Has(WordId word) const { return word < stored_words_ || states_[word] == kFilled; }
 
   // The first `words` lists, kDepth ids each, padded with kNoNeighbor.
-  std::span<const WordId> Prefix(size_t words) const { return {ids_.data(), words * kDepth}; }
-  void Restore(std::span<const WordId> prefix);
+  Array<WordId> Prefix(size_t words) const;
+  // The first prefix is read where it lies. Of later ones, what they add is copied.
+  void Restore(const Array<WordId>& prefix);
 
  private:
   enum State : uint8_t { kEmpty, kWriting, kFilled };
 
   bool IsForOneWord(const Query& query) const;
+  bool AreWords(std::span<const WordId> ids) const;
+  // Empty unless the word has a fixed place that is filled and undamaged.
+  std::span<const WordId> ListOf(WordId word) const;
   void Fill(WordId word, std::span<const WordId> ids);
 
   const Scorer& scorer_;
@@ -56,10 +59,11 @@ class NeighborTable {
   const size_t overflow_budget_;
   std::vector<std::atomic<State>> states_;
   Buffer<WordId> ids_;
-  // Guards what follows. Unlike a packaged absl::Mutex, it is visible to ThreadSanitizer.
-  mutable std::shared_mutex mutex_;
-  absl::flat_hash_map<WordId, std::vector<WordId>> overflow_;
-  size_t overflow_bytes_ = 0;
+  Array<WordId> stored_;  // Set once, before stored_words_ is.
+  std::atomic<size_t> stored_words_ = 0;
+  mutable Mutex mutex_;
+  absl::flat_hash_map<WordId, std::vector<WordId>> overflow_ ABSL_GUARDED_BY(mutex_);
+  size_t overflow_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace firth
