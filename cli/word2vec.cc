@@ -16,8 +16,8 @@ Status WriteClasses(Space space, size_t classes, size_t threads, const fs::path&
   std::iota(rows.begin(), rows.end(), 0);
   const Scorer scorer(std::make_shared<Vectors>(std::move(space.vectors)), threads);
   FIRTH_ASSIGN_OR_RETURN(const std::vector<uint32_t> clusters,
-                         ClusterPoints(PointsOf(scorer, rows, v1::METRIC_COSINE), classes, 0,
-                                       threads, [] { return false; }));
+                         ClusterRows(PointMaker(scorer, rows, v1::METRIC_COSINE), rows, classes, 0,
+                                     threads, [] { return false; }));
   std::string text;
   for (const WordId row : rows)
     text += fmt::format("{} {}\n", space.vocabulary.words[row], clusters[row]);

@@ -54,15 +54,6 @@ StatusOr<std::vector<uint32_t>> ClusterRows(const PointMaker& maker, std::span<c
                                             const IsAbandoned& abandoned);
 LayoutCost CostOfClusters(const Scorer& scorer, size_t count, size_t clusters);
 
-// The earlier form of ClusterRows, until its last caller has moved.
-inline auto PointsOf(const Scorer& scorer, std::span<const WordId> rows, v1::Metric metric) {
-  return std::pair(PointMaker(scorer, rows, metric), rows);
-}
-template <typename... Rest>
-auto ClusterPoints(const std::pair<PointMaker, std::span<const WordId>>& points, Rest... rest) {
-  return ClusterRows(points.first, points.second, rest...);
-}
-
 struct Position {
   double x;
   double y;

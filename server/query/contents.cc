@@ -106,7 +106,7 @@ Status Estimate(Cost& cost, const v1::ListWordsRequest& request) {
 Status Respond(Call& call, const v1::ListWordsRequest& request, v1::ListWordsResponse& response) {
   FIRTH_ASSIGN_OR_RETURN(const Page page, PageOf(request));
   const Vocabulary& vocabulary = call.snapshot().space->vocabulary;
-  const std::string normalized = Normalize(request.prefix());
+  const std::string normalized = Respelled(call.snapshot(), request.prefix());
   for (size_t next = page.first; next < vocabulary.size(); ++next) {
     const std::string_view word = vocabulary.words[next];
     if (!word.starts_with(request.prefix()) && !word.starts_with(normalized)) continue;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
 
@@ -27,10 +29,55 @@ Status UnknownWord(Call& call, const std::string& typed) {
                close.empty() ? "" : "; close spellings: ", fmt::to_string(fmt::join(close, ", ")));
 }
 
+bool IsImported(const Snapshot& snapshot) {
+  return snapshot.space->record.options().tokenizer() == v1::TOKENIZER_UNSPECIFIED;
+}
+
+// This thread's tokenizer with the rules that the space was made with.
+Tokenizer& TokenizerOf(const Snapshot& snapshot) {
+  thread_local std::map<std::pair<v1::Tokenizer, uint32_t>, Tokenizer> tokenizers;
+  const v1::Tokenizer kind = snapshot.space->record.options().tokenizer();
+  const uint32_t version = snapshot.space->record.tokenizer_version();
+  return tokenizers.try_emplace({kind, version}, kind, version).first->second;
+}
+
+auto SplitAtSpaces(std::string_view text) {
+  return absl::StrSplit(absl::string_view(text.data(), text.size()), absl::ByAnyChar(" \t\n\v\f\r"),
+                        absl::SkipEmpty());
+}
+
+// An imported vocabulary may have capitals and punctuation. So a piece of text is tried whole, then
+// without the punctuation around it, and only then as Unicode words, with their capitals or
+// without.
+void AddImportedWords(const Snapshot& snapshot, std::string piece,
+                      std::vector<std::string>& words) {
+  if (FindWord(snapshot, piece)) return words.push_back(std::move(piece));
+  size_t begin = piece.size();
+  size_t end = 0;
+  absl::flat_hash_map<std::string, std::string> as_written;
+  TokenizerOf(snapshot).SplitForSearch(piece, [&](const SearchToken& token) {
+    begin = std::min(begin, token.begin);
+    end = std::max(end, token.end);
+    const std::string_view written =
+        std::string_view(piece).substr(token.begin, token.end - token.begin);
+    if (written != token.text && snapshot.words().Find(written))
+      as_written[std::string(token.text)] = written;
+  });
+  std::string core = piece.substr(begin, std::max(begin, end) - begin);
+  if (!core.empty() && FindWord(snapshot, core)) return words.push_back(std::move(core));
+  std::vector<std::string> tokens = TokenizerOf(snapshot).Split(piece);
+  // A single word would be composed as it was typed.
+  if (tokens.size() == 1 && !core.empty() && snapshot.space->record.has_subwords())
+    return words.push_back(std::move(core));
+  for (std::string& token : tokens) {
+    const auto written = as_written.find(token);
+    words.push_back(written == as_written.end() ? std::move(token) : written->second);
+  }
+}
+
 // The words that the corpus would have had for `typed`. An imported space's are taken as they come.
 std::vector<std::string> WordsIn(const Snapshot& snapshot, const std::string& typed) {
-  if (snapshot.space->record.options().tokenizer() == v1::TOKENIZER_UNSPECIFIED)
-    return absl::StrSplit(typed, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
+  if (IsImported(snapshot)) return SplitAtSpaces(typed);
   return Tokenize(snapshot, typed);
 }
 
@@ -79,12 +126,17 @@ StatusOr<v1::Metric> MetricFor(const Call& call, v1::Metric requested) {
 }
 
 std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view text) {
-  thread_local Tokenizer unicode(v1::TOKENIZER_UNICODE);
-  thread_local Tokenizer whitespace(v1::TOKENIZER_WHITESPACE);
-  const Space& space = *snapshot.space;
-  Tokenizer& tokenizer =
-      space.record.options().tokenizer() == v1::TOKENIZER_WHITESPACE ? whitespace : unicode;
-  return space.phrases.Join(tokenizer.Split(text), snapshot.words());
+  if (!IsImported(snapshot))
+    return snapshot.space->phrases.Join(TokenizerOf(snapshot).Split(text), snapshot.words());
+  std::vector<std::string> words;
+  for (const absl::string_view piece : SplitAtSpaces(text))
+    AddImportedWords(snapshot, std::string(piece), words);
+  return words;
+}
+
+std::string Respelled(const Snapshot& snapshot, std::string_view word) {
+  const bool folded = snapshot.space->record.options().tokenizer() == v1::TOKENIZER_UNICODE;
+  return folded ? TokenizerOf(snapshot).Spelling(word) : Normalize(word);
 }
 
 bool CorrectsSpelling(const Snapshot& snapshot) {
@@ -99,9 +151,9 @@ std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& type
     const std::vector<std::string> tokens = Tokenize(snapshot, typed);
     if (tokens.size() == 1) return words.Find(tokens[0]);
   }
-  std::string joined(Trim(typed));
-  std::ranges::replace(joined, ' ', '_');
-  for (const std::string& spelling : {joined, Normalize(Trim(typed)), Normalize(joined)}) {
+  for (std::string spelling : {std::string(Trim(typed)), Respelled(snapshot, Trim(typed))}) {
+    if (const auto found = words.Find(spelling)) return found;
+    std::ranges::replace(spelling, ' ', '_');
     if (const auto found = words.Find(spelling)) return found;
   }
   return std::nullopt;

@@ -15,9 +15,13 @@ using Matches = google::protobuf::RepeatedPtrField<v1::Match>;
 // The request's metric, or else the space's.
 StatusOr<v1::Metric> MetricFor(const Call& call, v1::Metric requested);
 
-// The words of a text as the corpus would have had them, phrases joined. An imported space, whose
-// tokenizer is not known, takes Unicode words.
+// The words of a text as the corpus would have had them, phrases joined. For an imported space,
+// whose tokenizer is not known, they keep the capitals and punctuation with which FindWord finds
+// them.
 std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view text);
+
+// A word or a prefix in the letters that the space's tokenizer writes, or else in lower case.
+std::string Respelled(const Snapshot& snapshot, std::string_view word);
 
 // Whether a composed word gets part of the vector of the word that was probably meant.
 bool CorrectsSpelling(const Snapshot& snapshot);

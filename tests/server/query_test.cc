@@ -81,6 +81,39 @@ TEST_F(Queries, AnUnknownWordIsComposedAsTheCorpusWouldHaveSpeltIt) {
               testing::ElementsAreArray(embedded.results(0).vector().values()));
 }
 
+TEST_F(Queries, ATextFindsItsWordsAsSingleWordsAreFound) {
+  Serve(SpaceOf({{"apple", {1, 0}},
+                 {"Apple", {0, 1}},
+                 {"Paris", {1, 1}},
+                 {"U.S.", {1, 2}},
+                 {"New_York", {3, 1}}}));
+  for (const auto& [text, word] : {std::pair{"Apple", "Apple"},
+                                   {"APPLE", "apple"},
+                                   {"Paris", "Paris"},
+                                   {"“Paris,” emu", "Paris"},
+                                   {"emu/Apple", "Apple"},
+                                   {"U.S.", "U.S."},
+                                   {"(New_York)", "New_York"}}) {
+    const auto reply = Ok(Ask(&Stub::Embed, fmt::format("texts: '{}'", text)));
+    const auto& values = reply.results(0).vector().values();
+    ASSERT_EQ(values.size(), 2) << text;
+    EXPECT_NEAR(
+        PlainScore({values[0], values[1]}, Ok(client_->Vector("s", word)), v1::METRIC_COSINE), 1,
+        1e-6)
+        << text;
+  }
+}
+
+TEST_F(Queries, AQueryIsSplitByItsSpacesVersionOfTheTokenizer) {
+  Space space = SpaceOf({{"wi", {1, 0}}, {"fi", {1, 0}}, {"wifi", {0, 1}}});
+  space.record.mutable_options()->set_tokenizer(v1::TOKENIZER_UNICODE);
+  Publish(space, "old");
+  space.record.set_tokenizer_version(1);
+  Serve(space);
+  EXPECT_EQ(Ok(Ask(&Stub::TextSimilarity, "space: 'old' a: 'Wi-Fi' b: 'wifi'")).score(), 0);
+  EXPECT_EQ(Ok(Ask(&Stub::TextSimilarity, "a: 'Wi-Fi' b: 'wifi'")).score(), 1);
+}
+
 TEST_F(Queries, ANeighboursScoreIsItsSimilarityOnEveryPath) {
   Serve(RandomSpace(500, 37, 1));
   for (const char* request :
