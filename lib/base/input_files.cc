@@ -31,11 +31,11 @@ bool IsHidden(const fs::path& relative) {
 // files. `relative` starts with a slash.
 bool MatchesAny(const std::vector<std::string>& globs, const std::string& relative) {
   return std::ranges::any_of(globs, [&](std::string glob) {
-    for (size_t at = 0; (at = glob.find("**/")) != glob.npos;) glob.replace(at, 3, "*");
+    for (size_t at = 0; (at = glob.find("**/")) != glob.npos;) glob.erase(at + 1, 2);
     if (glob.ends_with('/')) glob.pop_back();
-    glob = "*/" + glob.substr(glob.starts_with("./") ? 2 : 0);
+    const std::string pattern = fmt::format("*/{}", glob.substr(glob.starts_with("./") ? 2 : 0));
     const auto matches = [&](const std::string& path) {
-      return fnmatch(glob.c_str(), path.c_str(), FNM_LEADING_DIR | FNM_CASEFOLD) == 0;
+      return fnmatch(pattern.c_str(), path.c_str(), FNM_LEADING_DIR | FNM_CASEFOLD) == 0;
     };
     return matches(relative) || matches(std::string(WithoutCompressionEnding(relative)));
   });

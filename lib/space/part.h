@@ -40,4 +40,10 @@ class Part {
 
 using PartMap = std::map<std::string, Part>;
 
+// DATA_LOSS if there is no such part.
+inline StatusOr<Part> PartOf(const PartMap& parts, const std::string& name) {
+  if (const auto found = parts.find(name); found != parts.end()) return found->second;
+  return Error(StatusCode::kDataLoss, "the stored part {} is missing", name);
+}
+
 }  // namespace firth

@@ -13,23 +13,26 @@ namespace {
 
 using Precision = QuantizedMatrix::Precision;
 
-Array<uint64_t> ShapeArray(const Matrix& matrix, size_t stride, Precision precision) {
-  return Array<uint64_t>::Copy(std::array<uint64_t, 4>{matrix.rows(), matrix.columns(), stride,
-                                                       static_cast<uint64_t>(precision)});
+Array<uint64_t> ShapeArray(size_t rows, size_t columns, size_t stride, Precision precision) {
+  return Array<uint64_t>::Copy(
+      std::array<uint64_t, 4>{rows, columns, stride, static_cast<uint64_t>(precision)});
 }
 
 // Each row's largest value becomes the largest integer, and the others are rounded to the nearest.
 template <typename Integer>
-Array<std::byte> Quantize(const Matrix& matrix, Buffer<float>& scales) {
+Array<std::byte> Quantize(size_t columns, size_t threads, QuantizedMatrix::Fill fill,
+                          Buffer<float>& scales) {
   constexpr double kMost = std::numeric_limits<Integer>::max();
-  Buffer<Integer> integers(matrix.rows() * matrix.columns());
-  ParallelFor(AvailableCores(), matrix.rows(), 4096, [&](size_t begin, size_t end) {
+  Buffer<Integer> integers(scales.size() * columns);
+  ParallelFor(threads, scales.size(), 256, [&](size_t begin, size_t end) {
+    std::vector<float> values(columns);
     for (size_t row = begin; row < end; ++row) {
+      fill(row, values);
       float largest = 0;
-      for (const float value : matrix[row]) largest = std::max(largest, std::abs(value));
+      for (const float value : values) largest = std::max(largest, std::abs(value));
       scales[row] = largest / kMost;
       const double factor = largest > 0 ? kMost / largest : 0;
-      std::ranges::transform(matrix[row], &integers[row * matrix.columns()], [=](float value) {
+      std::ranges::transform(values, &integers[row * columns], [=](float value) {
         return static_cast<Integer>(value * factor + std::copysign(0.5, value));
       });
     }
@@ -48,21 +51,28 @@ std::vector<float> Scaled(std::span<const std::byte> bytes, float scale) {
 }  // namespace
 
 QuantizedMatrix::QuantizedMatrix(Matrix matrix) {
-  SetShape(ShapeArray(matrix, matrix.stride(), Precision::kFloat));
+  SetShape(ShapeArray(matrix.rows(), matrix.columns(), matrix.stride(), Precision::kFloat));
   const auto owner = std::make_shared<const Matrix>(std::move(matrix));
   values_ = Array<float>({owner->data(), rows_ * stride_}, owner).As<std::byte>();
 }
 
 QuantizedMatrix::QuantizedMatrix(const Matrix& matrix, Precision precision) {
   if (precision == Precision::kFloat) {
-    SetShape(ShapeArray(matrix, matrix.stride(), precision));
+    SetShape(ShapeArray(matrix.rows(), matrix.columns(), matrix.stride(), precision));
     values_ = Array<float>::Copy({matrix.data(), rows_ * stride_}).As<std::byte>();
     return;
   }
-  SetShape(ShapeArray(matrix, matrix.columns(), precision));
-  Buffer<float> scales(rows_);
-  values_ = precision == Precision::kInt8 ? Quantize<int8_t>(matrix, scales)
-                                          : Quantize<int16_t>(matrix, scales);
+  *this = QuantizedMatrix(
+      matrix.rows(), matrix.columns(), precision, AvailableCores(),
+      [&](size_t row, std::span<float> values) { std::ranges::copy(matrix[row], values.begin()); });
+}
+
+QuantizedMatrix::QuantizedMatrix(size_t rows, size_t columns, Precision precision, size_t threads,
+                                 Fill fill) {
+  SetShape(ShapeArray(rows, columns, columns, precision));
+  Buffer<float> scales(rows);
+  values_ = precision == Precision::kInt8 ? Quantize<int8_t>(columns, threads, fill, scales)
+                                          : Quantize<int16_t>(columns, threads, fill, scales);
   scales_ = Array(std::move(scales));
 }
 
@@ -104,6 +114,37 @@ Matrix QuantizedMatrix::ToMatrix() const {
   Matrix matrix(rows_, columns_);
   for (size_t row = 0; row < rows_; ++row) std::ranges::copy((*this)[row], matrix.data(row));
   return matrix;
+}
+
+std::vector<float> QuantizedMatrix::Dots(std::span<const uint32_t> rows,
+                                         std::span<const float> vector) const {
+  std::vector<float> products(rows.size());
+  std::array<simd::ByteRow, 512> batch;
+  for (size_t first = 0; first < rows.size(); first += batch.size()) {
+    const size_t count = std::min(batch.size(), rows.size() - first);
+    for (size_t i = 0; i < count; ++i) batch[i] = Bytes(rows[first + i]);
+    simd::DotByteRows({batch.data(), count}, std::array{vector.data()}, columns_, &products[first]);
+  }
+  return products;
+}
+
+QuantizedMatrix QuantizedMatrix::Reordered(std::span<const uint32_t> rows) const {
+  Buffer<int8_t> values(rows.size() * stride_);
+  Buffer<float> scales(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const simd::ByteRow row = Bytes(rows[i]);
+    std::copy_n(row.values, stride_, &values[i * stride_]);
+    scales[i] = row.scale;
+  }
+  QuantizedMatrix reordered;
+  reordered.SetShape(ShapeArray(rows.size(), columns_, stride_, precision_));
+  reordered.values_ = Array(std::move(values)).As<std::byte>();
+  reordered.scales_ = Array(std::move(scales));
+  return reordered;
+}
+
+std::vector<float> Expanded(simd::ByteRow row, size_t dimension) {
+  return Scaled<int8_t>(std::as_bytes(std::span(row.values, dimension)), row.scale);
 }
 
 }  // namespace firth

@@ -4,12 +4,15 @@
 #include <string>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "lib/base/matrix.h"
+#include "lib/simd/bag_ops.h"
 #include "lib/space/part.h"
 
 namespace firth {
 
-// Immutable dense rows that no kernel scans, and that can therefore be kept in fewer bits: as
+// Immutable dense rows that need not be exact, and can therefore be kept in fewer bits: as
 // signed integers times one float for each row. Cheap to copy.
 class QuantizedMatrix {
  public:
@@ -19,6 +22,9 @@ class QuantizedMatrix {
   QuantizedMatrix() = default;
   QuantizedMatrix(Matrix matrix);
   QuantizedMatrix(const Matrix& matrix, Precision precision);
+  // Integers of rows that `fill` writes one at a time, so that their floats are never all held.
+  using Fill = absl::FunctionRef<void(size_t row, std::span<float> values)>;
+  QuantizedMatrix(size_t rows, size_t columns, Precision precision, size_t threads, Fill fill);
 
   static StatusOr<QuantizedMatrix> Open(const Part& part, const std::string& name);
   void Save(const std::string& name, Part& part) const;
@@ -27,6 +33,14 @@ class QuantizedMatrix {
   size_t columns() const { return columns_; }
   std::vector<float> operator[](size_t row) const;
   Matrix ToMatrix() const;
+
+  // These three need Precision::kInt8.
+  simd::ByteRow Bytes(size_t row) const {
+    return {reinterpret_cast<const int8_t*>(values_.subspan(row * stride_, stride_).data()),
+            scales_[row]};
+  }
+  std::vector<float> Dots(std::span<const uint32_t> rows, std::span<const float> vector) const;
+  QuantizedMatrix Reordered(std::span<const uint32_t> rows) const;
 
  private:
   void SetShape(Array<uint64_t> shape);
@@ -39,5 +53,7 @@ class QuantizedMatrix {
   Array<std::byte> values_;
   Array<float> scales_;  // Empty for floats.
 };
+
+std::vector<float> Expanded(simd::ByteRow row, size_t dimension);
 
 }  // namespace firth

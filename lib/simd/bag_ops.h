@@ -1,0 +1,28 @@
+// Kernels for texts as bags of words: summing their rows, comparing them, and the softmax.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "lib/simd/row_ops.h"
+
+namespace firth::simd {
+
+// sum = the sum of weights[i] * rows[i]. The rows are a Matrix's. `sum` need not be aligned, but it
+// has room for their padding.
+void SumWeightedRows(ConstRows rows, const float* weights, size_t dim, float* sum);
+
+// A vector of any length and alignment, as integers times a scale.
+struct ByteRow {
+  const int8_t* values;
+  float scale;
+};
+
+// products[i * right.size() + j] = left[i] . right[j]. No row need be aligned or padded.
+void DotByteRows(std::span<const ByteRow> left, ConstRows right, size_t dim, float* products);
+
+// Replaces each x by exp(sharpness * x), over the sum of those. No x is far above 1.
+void Softmax(float sharpness, std::span<float> values);
+
+}  // namespace firth::simd
