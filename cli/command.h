@@ -15,6 +15,7 @@
 #define FIRTH_FOR_EACH_COMMAND(X) \
   X(Train)                        \
   X(Import)                       \
+  X(Update)                       \
   X(Export)                       \
   X(Spaces)                       \
   X(Serve)                        \

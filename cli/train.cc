@@ -4,6 +4,7 @@
 #include "cli/dry_run.h"
 #include "cli/publish.h"
 #include "cli/record_flags.h"
+#include "lib/embed/analyzer.h"
 #include "trainer/corpus/chunk_encoder.h"
 #include "trainer/pipeline/join_ranks.h"
 #include "trainer/pipeline/options.h"
@@ -29,6 +30,8 @@ void AddModelFlags(CLI::App& app, v1::TrainingOptions& options) {
   add("learning_rate", "The first step size");
   add("seed", "With one thread, a seed always gives the same vectors");
   add("metric", "What queries use unless they name another");
+  group = "Search";
+  add("language", "The language to stem in, such as german or de, or none [detected]");
   group = "Blend, skip-gram and CBOW";
   add("objective", "For skip-gram and CBOW [negative]");
   add("negative", "Negative samples for each window");
@@ -84,6 +87,13 @@ struct TrainFlags {
     }
     AddDryRunFlag(app, dry_run)->excludes(counts);
     AddModelFlags(app, given);
+    app.add_option("--keep-field", source.kept_fields, "Fields that results show and filters test")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->group("Search");
+    app.add_option("--pairs", pairs, "A table of queries and the ids of the documents chosen")
+        ->type_name("FILE")
+        ->group("Search");
   }
 
   // Checks the flags against each other, and loads the space that --from names.
@@ -107,7 +117,8 @@ struct TrainFlags {
     FIRTH_ASSIGN_OR_RETURN(
         v1::TrainingOptions options,
         base ? ContinuedOptions(base->space.record.options(), given) : CompleteOptions(given));
-    const bool idle_memory = megabytes && IsPredictive(options) && options.phrases() == 0;
+    const bool idle_memory =
+        megabytes && (IsPredictive(options) || IsForSearch(options)) && options.phrases() == 0;
     if (idle_memory || ((checkpoint_seconds || no_checkpoint) && options.has_matrix())) {
       return Invalid("{} means nothing with --model {}", idle_memory ? "--memory" : "a checkpoint",
                      NameOf(options.model()));
@@ -119,6 +130,7 @@ struct TrainFlags {
   std::vector<std::string> paths;
   std::string table;
   std::string from;
+  std::string pairs;
   size_t threads = 0;
   std::optional<size_t> megabytes;
   std::string scratch;
@@ -138,6 +150,15 @@ Status TrainCommand(CLI::App& app, Parse parse) {
   return parse([&]() -> Status {
     std::optional<Base> base;
     FIRTH_ASSIGN_OR_RETURN(const v1::TrainingOptions options, flags.Options(base));
+    if (flags.dry_run && IsForSearch(options)) {
+      Analyzer analyzer{std::string(kNoLanguage)};
+      flags.source.titles = true;
+      return ShowFirstDocuments(flags.source, [&](std::string_view text) {
+        std::vector<std::string> tokens;
+        analyzer.Split(text, [&](const SearchToken& token) { tokens.emplace_back(token.text); });
+        return tokens;
+      });
+    }
     if (flags.dry_run) {
       Tokenizer tokenizer(options.tokenizer(), TokenizerVersionFor(base ? &base->space : nullptr));
       return ShowFirstDocuments(flags.source,
@@ -157,8 +178,8 @@ Status TrainCommand(CLI::App& app, Parse parse) {
                                    flags.megabytes.value_or(1000) * 1'000'000,
                                    flags.no_checkpoint ? nullptr : &checkpoints,
                                    ranks.get()};
-    FIRTH_ASSIGN_OR_RETURN(Space space,
-                           Train(flags.source, options, training, base ? &*base : nullptr));
+    FIRTH_ASSIGN_OR_RETURN(
+        Space space, Train(flags.source, options, training, base ? &*base : nullptr, flags.pairs));
     if (leads) {
       FIRTH_RETURN_IF_ERROR(flags.target.Publish(space, flags.threads));
       std::error_code ignored;

@@ -24,6 +24,7 @@ firth_test(simd firth_simd hwy::hwy)
 firth_test(lib firth_test_support firth_formats ICU::uc)
 firth_test(trainer firth_test_support firth_pipeline Eigen3::Eigen)
 firth_test(server firth_test_support firth_host firth_pipeline firth_client hwy::hwy)
+firth_test(search firth_test_support firth_host firth_pipeline firth_client)
 firth_test(eval firth_test_support firth_eval)
 firth_test(e2e firth_test_support firth_formats firth_client)
 

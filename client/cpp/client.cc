@@ -87,6 +87,16 @@ absl::StatusOr<std::vector<float>> Client::Vector(const std::string& space,
   return std::vector<float>(result.vector().values().begin(), result.vector().values().end());
 }
 
+absl::StatusOr<v1::SearchDocumentsResponse> Client::Search(const std::string& space,
+                                                           const std::string& text,
+                                                           uint32_t k) const {
+  v1::SearchDocumentsRequest request;
+  request.set_space(space);
+  request.set_text(text);
+  request.set_k(k);
+  return Call(&Stub::SearchDocuments, request);
+}
+
 absl::StatusOr<v1::ListWordsResponse> Client::Words(const std::string& space, size_t limit,
                                                     const std::string& prefix) const {
   v1::ListWordsRequest request;

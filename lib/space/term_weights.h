@@ -14,7 +14,9 @@ inline bool IsTermWeighting(v1::Weighting weighting) {
          weighting != v1::WEIGHTING_TSCORE;
 }
 
+// BM25 saturates a document's counts, by its length, but takes a query's as they are.
 inline double LocalWeight(v1::Weighting weighting, double count) {
+  if (weighting == v1::WEIGHTING_BM25) return count;
   if (weighting == v1::WEIGHTING_NONE || weighting == v1::WEIGHTING_TFIDF) return count;
   return weighting == v1::WEIGHTING_LOG_TFIDF ? std::log10(1 + count) : std::log(1 + count);
 }

@@ -104,10 +104,13 @@ std::vector<std::string> Speller::Suggest(std::string_view word) const {
 
 std::optional<WordId> Speller::Intended(std::string_view typed) const {
   constexpr size_t kFewestCharacters = 5;
+  return CharactersOf(typed).size() < kFewestCharacters ? std::nullopt : OneEditFrom(typed);
+}
+
+std::optional<WordId> Speller::OneEditFrom(std::string_view typed) const {
   constexpr size_t kMostCharacters = 30;
   const std::vector<std::string_view> characters = CharactersOf(typed);
-  if (characters.size() < kFewestCharacters || characters.size() > kMostCharacters)
-    return std::nullopt;
+  if (characters.size() > kMostCharacters) return std::nullopt;
   std::call_once(alphabet_made_, [&] { alphabet_ = AlphabetOf(words_); });
   std::optional<WordId> first;
   std::string spelling;

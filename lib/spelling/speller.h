@@ -21,9 +21,11 @@ class Speller {
   // word). The closest come first, and among equals the most frequent.
   std::vector<std::string> Suggest(std::string_view word) const;
 
-  // The most frequent word that is one edit away. A short word has too many for any to be likely,
-  // and so gets none. It looks up each possible spelling, so its time does not grow with the
-  // lexicon.
+  // The most frequent word that is one edit away. It looks up each possible spelling, so its time
+  // does not grow with the lexicon.
+  std::optional<WordId> OneEditFrom(std::string_view typed) const;
+  // The same where nothing else can confirm it. A short word has too many for any to be likely,
+  // and so gets none.
   std::optional<WordId> Intended(std::string_view typed) const;
 
  private:

@@ -1,9 +1,12 @@
 #include "lib/text/json.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include <fmt/compile.h>
+#include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/time_util.h>
 
 #include "lib/text/utf8.h"
@@ -72,9 +75,48 @@ void AppendValue(const Message& message, const google::protobuf::Reflection& fie
 #undef FIRTH_VALUE
 }
 
+// These three are JSON's own types. An object's keys are sorted, so that a reply is repeatable.
+void AppendObject(const google::protobuf::Struct& object, std::string& json) {
+  std::vector<const std::string*> keys;
+  for (const auto& field : object.fields()) keys.push_back(&field.first);
+  std::ranges::sort(keys, [](const auto* a, const auto* b) { return *a < *b; });
+  json += '{';
+  for (const std::string* key : keys) {
+    if (key != keys.front()) json += ',';
+    AppendString(*key, json);
+    AppendMessage(object.fields().at(*key), json += ':');
+  }
+  json += '}';
+}
+
+void AppendList(const google::protobuf::ListValue& list, std::string& json) {
+  json += '[';
+  for (int i = 0; i < list.values_size(); ++i)
+    AppendMessage(list.values(i), json += i > 0 ? "," : "");
+  json += ']';
+}
+
+void AppendDynamic(const Message& value, std::string& json) {
+  const auto& fields = *value.GetReflection();
+  const FieldDescriptor* kind =
+      fields.GetOneofFieldDescriptor(value, value.GetDescriptor()->oneof_decl(0));
+  if (kind == nullptr || kind->cpp_type() == FieldDescriptor::CPPTYPE_ENUM) {
+    json += "null";
+  } else {
+    AppendValue(value, fields, kind, -1, json);
+  }
+}
+
 void AppendMessage(const Message& message, std::string& json) {
-  const auto* type = message.GetDescriptor();
-  if (type->well_known_type() == google::protobuf::Descriptor::WELLKNOWNTYPE_TIMESTAMP) {
+  using google::protobuf::Descriptor;
+  const Descriptor* type = message.GetDescriptor();
+  if (type->well_known_type() == Descriptor::WELLKNOWNTYPE_STRUCT)
+    return AppendObject(static_cast<const google::protobuf::Struct&>(message), json);
+  if (type->well_known_type() == Descriptor::WELLKNOWNTYPE_LISTVALUE)
+    return AppendList(static_cast<const google::protobuf::ListValue&>(message), json);
+  if (type->well_known_type() == Descriptor::WELLKNOWNTYPE_VALUE)
+    return AppendDynamic(message, json);
+  if (type->well_known_type() == Descriptor::WELLKNOWNTYPE_TIMESTAMP) {
     return AppendString(google::protobuf::util::TimeUtil::ToString(
                             static_cast<const google::protobuf::Timestamp&>(message)),
                         json);

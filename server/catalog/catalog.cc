@@ -100,8 +100,9 @@ Status Catalog::Read(const SpaceRef& ref, Role role, Version& version) {
     FIRTH_RETURN_IF_ERROR(At(ref.ToString(), memory.Resize(bytes)));
   }
   FIRTH_ASSIGN_OR_RETURN(Space space, store_.Load(ref, {.lazy = !options_.serving}));
-  const Snapshot& snapshot =
+  Snapshot& snapshot =
       version.snapshot.emplace(ref, std::move(space), options_.table_bytes, options_.threads);
+  FIRTH_RETURN_IF_ERROR(snapshot.OpenCollection());
   if (options_.serving) {
     snapshot.index.Prepare();
     if (snapshot.documents.ntotal > 0) snapshot.documents.Prepare();

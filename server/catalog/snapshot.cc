@@ -36,4 +36,10 @@ Snapshot::Snapshot(SpaceRef loaded_ref, Space loaded, std::optional<size_t> tabl
       table(scorer(), space->record.metric(),
             table_bytes.value_or(DefaultTableBytes(space->record))) {}
 
+Status Snapshot::OpenCollection() {
+  if (!space->record.has_search()) return OkStatus();
+  FIRTH_ASSIGN_OR_RETURN(collection, Collection::Open(*space));
+  return OkStatus();
+}
+
 }  // namespace firth

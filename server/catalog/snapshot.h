@@ -6,6 +6,7 @@
 #include "lib/index/approximate/tier.h"
 #include "lib/index/exact/exact_index.h"
 #include "lib/index/exact/neighbor_table.h"
+#include "lib/search/collection.h"
 #include "lib/spelling/speller.h"
 #include "lib/store/store.h"
 
@@ -21,13 +22,17 @@ struct Snapshot {
   static StatusOr<size_t> PrivateBytes(const Store& store, const SpaceRef& ref,
                                        std::optional<size_t> table_bytes);
 
+  // Completes the snapshot, before it is shared.
+  Status OpenCollection();
+
   const Scorer& scorer() const { return index.scorer(); }
   const Lexicon& words() const { return space->vocabulary.words; }
 
   const SpaceRef ref;
   const std::shared_ptr<const Space> space;
   const ExactIndex index;
-  const ExactIndex documents;
+  const ExactIndex documents;            // Of a term-document space.
+  std::optional<Collection> collection;  // Of a search space.
   const Speller speller;
   const double tokens;  // The sum of the words' counts.
   mutable NeighborTable table;

@@ -1,10 +1,10 @@
 // The calls that show what the store and a space hold.
 #include <algorithm>
 
-#include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
 #include "server/query/handlers.h"
 #include "server/query/limits.h"
+#include "server/query/page.h"
 #include "server/query/words.h"
 
 namespace firth {
@@ -22,29 +22,6 @@ Status DescribeVersion(Catalog& catalog, SpaceRef ref, v1::DescribeSpaceResponse
       loaded ? loaded->space->record : catalog.store().Describe(ref);
   if (record.ok()) *response.mutable_record() = *record;
   return catalog.ForCallers(ref, record.status());
-}
-
-struct Page {
-  SpaceRef ref;
-  size_t first;
-  size_t size;
-};
-
-// A token is VERSION:INDEX, so that all pages come from one version.
-StatusOr<Page> PageOf(const v1::ListWordsRequest& request) {
-  FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, SpaceRef::Parse(request.space()));
-  const size_t size = request.page_size() == 0 ? 100 : request.page_size();
-  FIRTH_RETURN_IF_ERROR(limits::Check("page_size", size, limits::kPageWords));
-  FIRTH_RETURN_IF_ERROR(
-      limits::Check("the bytes of a prefix", request.prefix().size(), limits::kWordBytes));
-  const std::string_view token = request.page_token();
-  if (token.empty()) return Page{ref, 0, size};
-  const size_t colon = token.find(':');
-  const auto version = ParseNumber<uint32_t>(token.substr(0, colon));
-  const auto index = ParseNumber<size_t>(token.substr(colon + 1));
-  if (colon == token.npos || !version || !index || (ref.version != 0 && ref.version != *version))
-    return Invalid("{} is not a page token of {}", Quoted(token), ref.ToString());
-  return Page{{ref.name, *version}, *index, size};
 }
 
 std::vector<Hit> StrongestContexts(std::span<const float> values, size_t count) {
@@ -89,13 +66,10 @@ Status Respond(Call& call, const v1::DescribeSpaceRequest& request,
   return DescribeVersion(call.catalog(), ref, response);
 }
 
-StatusOr<SpaceRef> VersionOfPage(const v1::ListWordsRequest& request) {
-  FIRTH_ASSIGN_OR_RETURN(const Page page, PageOf(request));
-  return page.ref;
-}
-
 Status Estimate(Cost& cost, const v1::ListWordsRequest& request) {
   FIRTH_ASSIGN_OR_RETURN(const Page page, PageOf(request));
+  FIRTH_RETURN_IF_ERROR(
+      limits::Check("the bytes of a prefix", request.prefix().size(), limits::kWordBytes));
   const size_t words = cost.snapshot().words().size();
   cost.AddEntries(std::min(page.size, words));
   constexpr double kComparisonSeconds = 5e-9;
@@ -111,7 +85,7 @@ Status Respond(Call& call, const v1::ListWordsRequest& request, v1::ListWordsRes
     const std::string_view word = vocabulary.words[next];
     if (!word.starts_with(request.prefix()) && !word.starts_with(normalized)) continue;
     if (static_cast<size_t>(response.words_size()) == page.size) {
-      response.set_next_page_token(fmt::format("{}:{}", response.space().version(), next));
+      response.set_next_page_token(PageToken(response.space().version(), next));
       break;
     }
     v1::WordEntry& entry = *response.add_words();

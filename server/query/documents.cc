@@ -1,78 +1,170 @@
-// SearchDocuments.
-#include "lib/space/term_weights.h"
-#include "lib/text/utf8.h"
+// SearchDocuments and its batch.
+#include <algorithm>
+#include <cmath>
+
+#include "lib/search/search.h"
+#include "lib/search/snippet.h"
+#include "server/query/batch.h"
+#include "server/query/document_queries.h"
+#include "server/query/folded_search.h"
 #include "server/query/handlers.h"
-#include "server/query/limits.h"
-#include "server/query/text_terms.h"
 
 namespace firth {
 namespace {
 
-// The text as one more column of the weighted matrix and then, under SVD, times U (Deerwester et
-// al. 1990). The words' stored vectors are U times the singular values to a power.
-std::vector<float> FoldIn(const Snapshot& snapshot, std::vector<Term> terms) {
-  const Space& space = *snapshot.space;
-  const v1::TrainingOptions& options = space.record.options();
-  for (Term& term : terms)
-    term.weight = LocalWeight(options.weighting(), term.weight) *
-                  space.documents.term_weights[term.row.value_or(0)];
-  if (space.vectors.sparse()) {
-    std::vector<float> column(space.vocabulary.size());
-    for (const Term& term : terms) column[term.row.value_or(0)] += term.weight;
-    return column;
+size_t PageSize(const v1::SearchDocumentsRequest& request, const Snapshot& snapshot) {
+  return std::min<size_t>(request.k() == 0 ? 10 : request.k(),
+                          snapshot.space->record.searchable_documents());
+}
+
+Status CheckRequest(const Snapshot& snapshot, const v1::SearchDocumentsRequest& request) {
+  FIRTH_RETURN_IF_ERROR(CheckKeepsDocuments(snapshot));
+  if (request.query_case() == v1::SearchDocumentsRequest::QUERY_NOT_SET)
+    return Invalid("the query has no text or document");
+  if (std::isnan(request.min_score())) return Invalid("min_score must be a number");
+  if (!v1::SearchMode_IsValid(request.mode())) return Invalid("there is no such mode");
+  if (!snapshot.collection &&
+      (request.where_size() > 0 || request.mode() == v1::SEARCH_MODE_KEYWORDS)) {
+    return Error(StatusCode::kFailedPrecondition,
+                 "{} has no fields or keyword index: train with --model search",
+                 snapshot.ref.ToString());
   }
-  std::vector<float> folded = snapshot.scorer().Sum(terms).values;
-  std::ranges::transform(folded, SingularPowers(space.record, -options.singular_exponent()),
-                         folded.begin(), std::multiplies());
-  return folded;
+  size_t values = 0;
+  for (const v1::Condition& condition : request.where()) values += condition.one_of().values_size();
+  FIRTH_RETURN_IF_ERROR(limits::Check("the conditions", request.where_size(), limits::kConditions));
+  FIRTH_RETURN_IF_ERROR(limits::Check("the values of one_of", values, limits::kConditionValues));
+  return limits::Check(request.offset() > 0 ? "offset plus k" : "k",
+                       request.offset() + PageSize(request, snapshot), limits::kNeighbors);
+}
+
+void AddCost(Cost& cost, const v1::SearchDocumentsRequest& request) {
+  const Snapshot& snapshot = cost.snapshot();
+  const size_t shown = PageSize(request, snapshot);
+  const size_t depth = request.offset() + shown + 1;
+  cost.AddEntries(shown);
+  if (!snapshot.collection) {
+    cost.AddText(request.text());
+    return cost.AddScans(snapshot.documents.scorer(), 1, depth);
+  }
+  constexpr size_t kPassageBytes = 4000;
+  AddSearchCost(cost, request.has_document() ? kPassageBytes : request.text().size(),
+                request.exhaustive() || depth > kRankedCandidates, request.where_size());
+  cost.AddScratch(8.0 * sizeof(SearchHit) * depth);
+  for (const v1::Condition& condition : request.where())
+    cost.AddScratch(2.0 * condition.SpaceUsedLong());
+  const double result_bytes = snapshot.collection->record().most_result_bytes();
+  if (request.ids_only()) return cost.AddEntries(shown, shown * std::min(result_bytes, 100.0));
+  constexpr double kSnippetSeconds = 20e-6;
+  constexpr double kSnippetEntries = 8;  // The fields, the highlights and the text.
+  cost.AddSeconds(shown * kSnippetSeconds);
+  cost.AddEntries(shown * kSnippetEntries, shown * result_bytes);
+}
+
+// The results of a page, among the `found` best; a search looks for one more than the page needs.
+template <typename Found>
+std::span<const Found> PageAmong(const std::vector<Found>& found,
+                                 const v1::SearchDocumentsRequest& request, size_t end,
+                                 v1::SearchDocumentsResponse& response) {
+  if (found.size() > end && end < limits::kNeighbors) response.set_next_offset(end);
+  end = std::min(end, found.size());
+  return std::span(found).first(end).subspan(std::min<size_t>(request.offset(), end));
+}
+
+Status Describe(const Collection& collection, const TextQuery& query, Analyzer& analyzer,
+                const SearchHit& hit, v1::ScoredDocument& document) {
+  FIRTH_ASSIGN_OR_RETURN(*document.mutable_fields(), FieldsOf(collection[hit.ref]));
+  Snippet snippet = SnippetOf(collection, query, analyzer, hit);
+  document.set_snippet(std::move(snippet.text));
+  for (const auto& [start, end] : snippet.highlights) {
+    v1::TextRange& range = *document.add_highlights();
+    range.set_start(start);
+    range.set_end(end);
+  }
+  return OkStatus();
+}
+
+void Explain(const Score& score, v1::ScoreParts& parts) {
+  parts.set_keywords(score.keywords);
+  parts.set_meaning(score.meaning);
+  parts.set_feedback(score.feedback);
+  parts.set_title(score.title);
+}
+
+Status SearchCollection(Call& call, const v1::SearchDocumentsRequest& request, size_t end,
+                        v1::SearchDocumentsResponse& response) {
+  const Collection& collection = *call.snapshot().collection;
+  SearchScope scope{.mode = request.mode(), .exhaustive = request.exhaustive()};
+  FIRTH_ASSIGN_OR_RETURN(scope.where, TestsOf(call.snapshot(), request.where()));
+  Analyzer analyzer(collection.language());
+  TextQuery query;
+  if (request.has_document()) {
+    const std::optional<DocumentRef> ref = collection.Find(request.document());
+    if (!ref) return NoSuchDocument(call.snapshot(), request.document());
+    query = QueryLike(collection, analyzer, *ref);
+    scope.excluded = {*ref};
+  } else {
+    FIRTH_ASSIGN_OR_RETURN(query, ParseText(call, analyzer, request.text(), {request.verbatim()},
+                                            *response.mutable_coverage()));
+    response.set_corrected_text(query.corrected);
+  }
+  std::vector<SearchHit> hits = Search(collection, query, std::move(scope), end + 1).hits;
+  std::erase_if(hits, [&](const SearchHit& hit) {
+    return hit.score.total() < (request.has_min_score() ? request.min_score() : 1e-9);
+  });
+  call.CountSearch(hits.empty());
+  for (const SearchHit& hit : PageAmong(hits, request, end, response)) {
+    v1::ScoredDocument& document = *response.add_documents();
+    document.mutable_id()->assign(
+        collection.segment(hit.ref.segment).documents.id(hit.ref.document));
+    document.set_score(hit.score.total());
+    if (request.explain()) Explain(hit.score, *document.mutable_parts());
+    if (request.ids_only()) continue;
+    FIRTH_RETURN_IF_ERROR(Describe(collection, query, analyzer, hit, document));
+  }
+  return OkStatus();
 }
 
 }  // namespace
 
 Status Estimate(Cost& cost, const v1::SearchDocumentsRequest& request) {
-  const size_t k = std::clamp<size_t>(request.k(), 10, limits::kNeighbors);
-  cost.AddText(request.text());
-  cost.AddScans(cost.snapshot().documents.scorer(), 1, k);
-  cost.AddEntries(k);
+  FIRTH_RETURN_IF_ERROR(CheckRequest(cost.snapshot(), request));
+  AddCost(cost, request);
   return OkStatus();
 }
 
 Status Respond(Call& call, const v1::SearchDocumentsRequest& request,
                v1::SearchDocumentsResponse& response) {
   const Snapshot& snapshot = call.snapshot();
-  const Lexicon& ids = snapshot.space->documents.ids;
-  if (ids.size() == 0) {
-    return Error(StatusCode::kFailedPrecondition,
-                 "{} keeps no documents: train with --model lsa, or --model count --matrix "
-                 "term-document --weighting tfidf",
-                 snapshot.ref.ToString());
-  }
-  if (request.query_case() == v1::SearchDocumentsRequest::QUERY_NOT_SET)
-    return Invalid("the query has no text or document");
-  Query query{.k = std::min<size_t>(request.k() == 0 ? 10 : request.k(), ids.size()),
-              .min_score = request.has_min_score() ? request.min_score() : 1e-9};
-  FIRTH_RETURN_IF_ERROR(limits::Check("k", query.k, limits::kNeighbors));
-  if (std::isnan(query.min_score)) return Invalid("min_score must be a number");
-  if (request.has_document()) {
-    const std::optional<WordId> document = ids.Find(request.document());
-    if (!document)
-      return Error(StatusCode::kNotFound, "{} has no document {}", snapshot.ref.ToString(),
-                   Quoted(request.document()));
-    query.terms = {{.row = document}};
-    query.excluded = {*document};
-  } else {
-    FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms,
-                           TermsOf(call, request.text(), *response.mutable_coverage()));
-    query.terms = {{.values = FoldIn(snapshot, std::move(terms))}};
-  }
-  if (snapshot.documents.scorer().Sum(query.terms).length == 0) return OkStatus();
-  FIRTH_ASSIGN_OR_RETURN(const Answer answer, call.SearchDocuments(query));
-  for (const Hit& hit : answer.hits) {
+  const size_t end = request.offset() + PageSize(request, snapshot);
+  if (snapshot.collection) return SearchCollection(call, request, end, response);
+  FIRTH_ASSIGN_OR_RETURN(const std::vector<Hit> hits,
+                         SearchByFoldingIn(call, request, end + 1, *response.mutable_coverage()));
+  for (const Hit& hit : PageAmong(hits, request, end, response)) {
     v1::ScoredDocument& document = *response.add_documents();
-    document.mutable_id()->assign(ids[hit.row]);
+    document.mutable_id()->assign(snapshot.space->documents.ids[hit.row]);
     document.set_score(hit.score);
+    if (request.explain()) document.mutable_parts()->set_meaning(hit.score);
   }
   return OkStatus();
+}
+
+Status Estimate(Cost& cost, const v1::BatchSearchDocumentsRequest& batch) {
+  FIRTH_RETURN_IF_ERROR(CheckKeepsDocuments(cost.snapshot()));
+  size_t results = 0;
+  FIRTH_RETURN_IF_ERROR(EstimateItems(cost, batch, [&](const v1::SearchDocumentsRequest& request) {
+    if (!CheckRequest(cost.snapshot(), request).ok()) return;
+    results += PageSize(request, cost.snapshot());
+    AddCost(cost, request);
+  }));
+  return limits::Check("the results of a batch", results, limits::kResults);
+}
+
+Status Respond(Call& call, const v1::BatchSearchDocumentsRequest& batch,
+               v1::BatchSearchDocumentsResponse& results) {
+  return ForEachItem(call, batch, results, [&](const auto& request, auto& response) {
+    FIRTH_RETURN_IF_ERROR(CheckRequest(call.snapshot(), request));
+    return Respond(call, request, response);
+  });
 }
 
 }  // namespace firth

@@ -2,6 +2,8 @@
 
 #include <type_traits>
 
+#include "server/query/page.h"
+
 namespace firth {
 namespace {
 
@@ -12,8 +14,9 @@ constexpr bool kOpensVersion = !std::is_same_v<Request, v1::ListSpacesRequest> &
 template <typename Request>
 StatusOr<std::optional<SpaceRef>> VersionFor([[maybe_unused]] const Handler::Message& request) {
   std::optional<SpaceRef> ref;
-  if constexpr (std::is_same_v<Request, v1::ListWordsRequest>) {
-    FIRTH_ASSIGN_OR_RETURN(ref, VersionOfPage(static_cast<const Request&>(request)));
+  if constexpr (requires(Request paged) { paged.page_token(); }) {
+    FIRTH_ASSIGN_OR_RETURN(const Page page, PageOf(static_cast<const Request&>(request)));
+    ref = page.ref;
   } else if constexpr (kOpensVersion<Request>) {
     FIRTH_ASSIGN_OR_RETURN(ref, SpaceRef::Parse(static_cast<const Request&>(request).space()));
   }

@@ -29,7 +29,9 @@
   X(RankTexts)                 \
   X(ExpandQuery)               \
   X(Synonyms)                  \
-  X(SearchDocuments)
+  X(SearchDocuments)           \
+  X(BatchSearchDocuments)      \
+  X(ListDocuments)
 
 namespace firth {
 
@@ -41,9 +43,6 @@ namespace firth {
   Status Respond(Call& call, const v1::Name##Request& request, v1::Name##Response& response);
 FIRTH_FOR_EACH_CALL(FIRTH_DECLARE_HANDLER)
 #undef FIRTH_DECLARE_HANDLER
-
-// The version that a page belongs to.
-StatusOr<SpaceRef> VersionOfPage(const v1::ListWordsRequest& request);
 
 // One call's functions, for messages whose types are known only at run time.
 struct Handler {

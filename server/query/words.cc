@@ -147,6 +147,7 @@ std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& type
   const Lexicon& words = snapshot.words();
   if (const auto exact = words.Find(typed)) return exact;
   if (typed.size() > kMaxWordBytes) return std::nullopt;
+  if (snapshot.collection) return snapshot.collection->RowOfWord(typed);
   if (snapshot.space->record.options().tokenizer() == v1::TOKENIZER_UNICODE) {
     const std::vector<std::string> tokens = Tokenize(snapshot, typed);
     if (tokens.size() == 1) return words.Find(tokens[0]);

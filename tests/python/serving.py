@@ -34,11 +34,13 @@ def documents():
     chooser = random.Random(1)
     for number in range(1200):
         words = chooser.choices([*TOPICS[number % 4].split(), "the", "of"], k=14)
-        yield {"id": f"doc{number}", "title": "", "text": " ".join(words)}
+        topic = ["weather", "royalty", "baking", "computers"][number % 4]
+        fields = {"topic": topic, "price": number % 100}
+        yield {"id": f"doc{number}", "title": "", "text": " ".join(words), **fields}
 
 
 class ServerTest(unittest.TestCase):
-    """Serves "news" (skip-gram) and "papers" (LSA) from a scratch folder."""
+    """Serves "news" (skip-gram), "papers" (LSA) and "shop" (search) from a scratch folder."""
 
     @classmethod
     def setUpClass(cls):
@@ -46,6 +48,8 @@ class ServerTest(unittest.TestCase):
         (cls.folder / "docs.jsonl").write_text("\n".join(map(json.dumps, documents())))
         cls.shell("firth train docs.jsonl --name news --model skipgram --sample 0 --dim 24")
         cls.shell("firth train docs.jsonl --name papers --model lsa --dim 4")
+        search = "--model search --dim 16 --epochs 1 --keep-field topic,price"
+        cls.shell(f"firth train docs.jsonl --name shop {search}")
         cls.server, listening = cls.serve("--listen", ":0", "--http", ":0")
         cls.address, cls.http = listening["address"], listening["http"]
 

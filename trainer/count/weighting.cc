@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "lib/space/bm25.h"
 #include "lib/space/term_weights.h"
 
 namespace firth {
@@ -83,6 +84,8 @@ double WordWeight(v1::Weighting weighting, std::span<const Cell> row, double tot
       return std::log(columns / row.size());
     case v1::WEIGHTING_LOG_TFIDF:
       return std::log10(columns / row.size());
+    case v1::WEIGHTING_BM25:
+      return bm25::Idf(columns, row.size());
     case v1::WEIGHTING_ENTROPY:
       // Landauer and Dumais (1997). A word in one document counts as if split evenly over two.
       return 1 / (row.size() == 1 ? std::numbers::ln2 : SpreadEntropy(row, total));
@@ -120,8 +123,12 @@ std::vector<float> ApplyWeighting(const v1::TrainingOptions& options, const Marg
   for (size_t row = 0; row < matrix.rows(); ++row) {
     weights[row] = WordWeight(weighting, matrix[row], sums.rows[row], matrix.columns);
   }
+  const double mean_length = sums.total / matrix.columns;
   Reweigh(threads, matrix, [&](size_t row, const Cell& cell) {
-    return LocalWeight(weighting, cell.value) * weights[row];
+    return weights[row] *
+           (weighting == v1::WEIGHTING_BM25
+                ? bm25::Saturation(cell.value, sums.columns[cell.column] / mean_length)
+                : LocalWeight(weighting, cell.value));
   });
   return weights;
 }

@@ -103,6 +103,16 @@ void AddCbowDefaults(Defaults& defaults) {
   defaults.without_value.insert(Options::kPositionWeightsFieldNumber);
 }
 
+void AddSearchDefaults(Defaults& defaults) {
+  Options& options = defaults.values;
+  options.set_dim(256);
+  options.set_min_count(1);
+  options.set_max_words(150'000);  // Rarer stems are found as keywords only.
+  options.set_learning_rate(0.3);
+  options.set_seed(1);
+  defaults.without_value.insert({Options::kEpochsFieldNumber, Options::kLanguageFieldNumber});
+}
+
 void AddGloveDefaults(Defaults& defaults) {
   Options& options = defaults.values;
   AddCorpusDefaults(defaults);

@@ -19,6 +19,7 @@ struct Defaults {
 void AddBlendDefaults(Defaults& defaults);
 void AddSkipGramDefaults(Defaults& defaults);
 void AddCbowDefaults(Defaults& defaults);
+void AddSearchDefaults(Defaults& defaults);
 void AddGloveDefaults(Defaults& defaults);
 void AddCountDefaults(Defaults& defaults);
 void AddPpmiDefaults(Defaults& defaults);

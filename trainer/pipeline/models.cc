@@ -8,6 +8,7 @@
 #include "trainer/count/glove.h"
 #include "trainer/pipeline/size_rule.h"
 #include "trainer/predict/predict.h"
+#include "trainer/search/search_model.h"
 
 namespace firth {
 namespace {
@@ -40,6 +41,10 @@ constexpr std::array kModels = {
                 .add_defaults = AddCbowDefaults,
                 .train = TrainPredictive,
                 .predictive = true},
+    ModelTraits{.model = v1::MODEL_SEARCH,
+                .add_defaults = AddSearchDefaults,
+                .train_on_documents = TrainSearchModel,
+                .most_dimensions = 2000},
     ModelTraits{.model = v1::MODEL_GLOVE,
                 .add_defaults = AddGloveDefaults,
                 .train = WithoutBase<TrainGlove>},

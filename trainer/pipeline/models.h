@@ -17,6 +17,9 @@ struct ModelTraits {
   // Fills `space`, whose record has the options. `base` is null unless the model is predictive.
   Status (*train)(const Corpus& corpus, const TrainingContext& training, Space& space,
                   const Space* base);
+  // In place of `train`, for a model that keeps its documents and so reads them itself.
+  Status (*train_on_documents)(const RecordSource& source, const fs::path& pairs,
+                               const TrainingContext& training, Space& space) = nullptr;
   // It can be trained further, and across ranks.
   bool predictive = false;
   // Sets the options that follow the size of the corpus, if it has any.

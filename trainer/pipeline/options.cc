@@ -8,6 +8,7 @@
 #include "lib/space/space.h"
 #include "trainer/pipeline/models.h"
 #include "trainer/predict/objective.h"
+#include "trainer/search/language.h"
 
 namespace firth {
 namespace {
@@ -78,6 +79,9 @@ StatusOr<Options> CompleteOptions(const Options& given) {
     }
   }
   options.MergeFrom(given);
+  if (options.has_language()) {
+    FIRTH_ASSIGN_OR_RETURN(*options.mutable_language(), StemmerFor(options.language()));
+  }
   FIRTH_RETURN_IF_ERROR(CheckRanges(options, *traits));
   return options;
 }
@@ -85,6 +89,11 @@ StatusOr<Options> CompleteOptions(const Options& given) {
 bool IsPredictive(const Options& options) {
   const ModelTraits* traits = TraitsOf(options.model());
   return traits != nullptr && traits->predictive;
+}
+
+bool IsForSearch(const Options& options) {
+  const ModelTraits* traits = TraitsOf(options.model());
+  return traits != nullptr && traits->train_on_documents != nullptr;
 }
 
 StatusOr<Options> ContinuedOptions(const Options& base, const Options& given) {

@@ -12,6 +12,7 @@ StatusOr<v1::TrainingOptions> CompleteOptions(const v1::TrainingOptions& given);
 
 // Whether the model is one that can be trained further, or across ranks.
 bool IsPredictive(const v1::TrainingOptions& options);
+bool IsForSearch(const v1::TrainingOptions& options);
 
 // The options for training a space further: its own, but for those given. One that would not fit
 // its vectors is an error.

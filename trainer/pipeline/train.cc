@@ -55,7 +55,10 @@ Status LearnFromText(const CorpusSource& source, const TrainingContext& training
 }  // namespace
 
 StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
-                      const TrainingContext& training, const Base* base) {
+                      const TrainingContext& training, const Base* base, const fs::path& pairs) {
+  const ModelTraits& traits = *TraitsOf(options.model());
+  if (traits.train_on_documents == nullptr && (!pairs.empty() || !source.kept_fields.empty()))
+    return Invalid("{} needs --model search", pairs.empty() ? "--keep-field" : "--pairs");
   if (training.ranks != nullptr) {
     if (!IsPredictive(options))
       return Invalid("under MPI, --model must be blend, skipgram or cbow");
@@ -73,6 +76,10 @@ StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& opt
   if (base != nullptr) space.record.set_continued_from(base->name);
   *space.record.mutable_options() = options;
   space.record.set_metric(options.metric());
+  if (traits.train_on_documents != nullptr) {
+    FIRTH_RETURN_IF_ERROR(traits.train_on_documents(source, pairs, training, space));
+    return space;
+  }
   FIRTH_RETURN_IF_ERROR(
       options.matrix() == v1::MATRIX_KIND_TABLE
           ? ReadCountTable(source.paths.front(), source.encoding, training.reporter, space)

@@ -13,8 +13,9 @@ struct Base {
 };
 
 // Runs the stages of a model in order. `options` come from CompleteOptions. For a table of counts,
-// `source` has its one path.
+// `source` has its one path. `pairs` is a log of queries, for the search model.
 StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
-                      const TrainingContext& training, const Base* base = nullptr);
+                      const TrainingContext& training, const Base* base = nullptr,
+                      const fs::path& pairs = {});
 
 }  // namespace firth

@@ -262,14 +262,6 @@ def expand_query(
     return [(term.term, term.weight) for term in reply.terms]
 
 
-def search_documents(
-    text: str | None = None, topn: int = 10, *, like: str | None = None
-) -> Steps[Scored]:
-    """The ids and scores of the documents nearest to a text, or to the document with id `like`."""
-    reply = yield _request("SearchDocuments", text=text, document=like, k=topn)
-    return [(document.id, document.score) for document in reply.documents[:topn]]
-
-
 def call(method: str, /, **fields: object) -> Steps[Message]:
     """Any call of service.proto by name, such as call("Cluster", clusters=8). Gives its reply."""
     return (yield _request(method, **fields))

@@ -6,7 +6,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import grpc
 
-from firth import _calls
+from firth import _calls, _search
 from firth._calls import Steps
 from firth._connection import Connection
 from firth._errors import error_for
@@ -72,7 +72,10 @@ class KeyedVectors(Connection):
     text_similarity = _blocking(_calls.text_similarity)
     rank_texts = _blocking(_calls.rank_texts)
     expand_query = _blocking(_calls.expand_query)
-    search_documents = _blocking(_calls.search_documents)
+    search = _blocking(_search.search)
+    search_batch = _blocking(_search.search_batch)
+    search_documents = _blocking(_search.search_documents)
+    documents = _blocking(_search.documents)
     call = _blocking(_calls.call)
     similar_by_word = similar_by_vector = _blocking(_calls.similar_by_key)
 
@@ -131,7 +134,10 @@ class AsyncKeyedVectors(Connection):
     text_similarity = _awaited(_calls.text_similarity)
     rank_texts = _awaited(_calls.rank_texts)
     expand_query = _awaited(_calls.expand_query)
-    search_documents = _awaited(_calls.search_documents)
+    search = _awaited(_search.search)
+    search_batch = _awaited(_search.search_batch)
+    search_documents = _awaited(_search.search_documents)
+    documents = _awaited(_search.documents)
     call = _awaited(_calls.call)
     similar_by_word = similar_by_vector = _awaited(_calls.similar_by_key)
 

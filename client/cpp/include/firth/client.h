@@ -65,6 +65,10 @@ class Client {
                                               uint32_t k = 10) const;
   absl::StatusOr<std::vector<float>> Vector(const std::string& space,
                                             const std::string& word) const;
+  // For filters, pages and the other options, give SearchDocuments a whole request through Call.
+  absl::StatusOr<v1::SearchDocumentsResponse> Search(const std::string& space,
+                                                     const std::string& text,
+                                                     uint32_t k = 10) const;
 
   // The first `limit` words, most frequent first, as one page from one version.
   absl::StatusOr<v1::ListWordsResponse> Words(const std::string& space, size_t limit = SIZE_MAX,

@@ -1,0 +1,64 @@
+#include "server/query/folded_search.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "lib/space/term_weights.h"
+#include "server/query/document_queries.h"
+#include "server/query/text_terms.h"
+
+namespace firth {
+namespace {
+
+// BM25 is the sum of a document's cells for the query's words, and those have the idf already.
+bool IsSummed(const Space& space) {
+  return space.record.options().weighting() == v1::WEIGHTING_BM25 && space.vectors.is_sparse();
+}
+
+// The text as one more column of the weighted matrix and then, under SVD, times U (Deerwester et
+// al. 1990). The words' stored vectors are U times the singular values to a power.
+std::vector<float> FoldIn(const Snapshot& snapshot, std::vector<Term> terms) {
+  const Space& space = *snapshot.space;
+  const v1::TrainingOptions& options = space.record.options();
+  for (Term& term : terms) {
+    term.weight = LocalWeight(options.weighting(), term.weight);
+    if (!IsSummed(space)) term.weight *= space.documents.term_weights[term.row.value_or(0)];
+  }
+  if (space.vectors.is_sparse()) {
+    std::vector<float> column(space.vocabulary.size());
+    for (const Term& term : terms) column[term.row.value_or(0)] += term.weight;
+    return column;
+  }
+  std::vector<float> folded = snapshot.scorer().Sum(terms).values;
+  std::ranges::transform(folded, SingularPowers(space.record, -options.singular_exponent()),
+                         folded.begin(), std::multiplies());
+  return folded;
+}
+
+}  // namespace
+
+StatusOr<std::vector<Hit>> SearchByFoldingIn(Call& call, const v1::SearchDocumentsRequest& request,
+                                             size_t count, v1::Coverage& coverage) {
+  const Snapshot& snapshot = call.snapshot();
+  const Lexicon& ids = snapshot.space->documents.ids;
+  Query query{.k = std::min(count, ids.size()),
+              .min_score = request.has_min_score() ? request.min_score() : 1e-9};
+  if (request.has_document()) {
+    const std::optional<WordId> document = ids.Find(request.document());
+    if (!document) return NoSuchDocument(snapshot, request.document());
+    query.terms = {{.row = document}};
+    query.excluded = {*document};
+  } else {
+    FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms, TermsOf(call, request.text(), coverage));
+    query.terms = {{.values = FoldIn(snapshot, std::move(terms))}};
+    if (IsSummed(*snapshot.space)) query.metric = v1::METRIC_DOT;
+  }
+  if (snapshot.documents.scorer().Sum(query.terms).length == 0) {
+    call.CountSearch(/*empty=*/true);
+    return std::vector<Hit>();
+  }
+  FIRTH_ASSIGN_OR_RETURN(Answer answer, call.SearchDocuments(query));
+  return std::move(answer.hits);
+}
+
+}  // namespace firth
