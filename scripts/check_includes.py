@@ -55,7 +55,8 @@ def wrong_way_includes(path: str) -> Iterator[str]:
 
 def outside_headers(path: str) -> frozenset[str]:
     """The headers of libraries that a file includes, itself or through ours."""
-    reached, waiting = set(), [path]
+    reached: set[str] = set()
+    waiting = [path]
     while waiting:
         new = set(includes_of(waiting.pop())) - reached
         reached |= new
