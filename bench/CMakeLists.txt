@@ -1,6 +1,6 @@
 add_executable(search_bench)
 firth_sources(search_bench search)
-target_link_libraries(search_bench PRIVATE firth_index firth_formats)
+target_link_libraries(search_bench PRIVATE firth_index firth_formats firth_store)
 
 add_executable(client_bench)
 firth_sources(client_bench client)

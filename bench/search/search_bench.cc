@@ -4,6 +4,7 @@
 #include <array>
 #include <iostream>
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/time/clock.h>
 #include <fmt/ranges.h>
 
@@ -11,6 +12,7 @@
 #include "lib/formats/import.h"
 #include "lib/index/approximate/kinds.h"
 #include "lib/simd/vector_ops.h"
+#include "lib/store/store.h"
 
 namespace firth {
 namespace {
@@ -70,21 +72,36 @@ void TimeApproximate(const ApproximateIndex& index, const QuerySet& set, bool sw
   }
 }
 
+// Publishes the vectors with their index and maps them again, as a server has them.
+StatusOr<Space> Stored(const std::string& file, const std::string& kind, Reporter& reporter) {
+  FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(file, reporter));
+  const absl::Time start = absl::Now();
+  if (kind != "exact") space.record.set_approximate_index(kind);
+  FIRTH_RETURN_IF_ERROR(AddApproximateIndex(space, AvailableCores()).status());
+  const absl::Duration building = absl::Now() - start;
+  const Store store(UniquePath(fs::temp_directory_path(), "search_bench"));
+  const absl::Cleanup remove = [&] { fs::remove_all(store.root()); };
+  FIRTH_RETURN_IF_ERROR(store.CheckWritable("vectors"));
+  FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, store.Publish("vectors", space));
+  if (kind != "exact") {
+    reporter.Note(fmt::format("firth {}: built and calibrated in {:.1f} s", kind,
+                              absl::ToDoubleSeconds(building)));
+  }
+  return store.Load(ref);
+}
+
 Status Run(const std::vector<std::string>& arguments) {
   if (arguments.size() < 3)
     return Invalid("usage: search_bench VECTORS exact|graph|FACTORY_STRING QUERIES...");
   Reporter reporter(std::cerr, false);
-  FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(arguments[0], reporter));
+  const std::string& kind = arguments[1];
+  FIRTH_ASSIGN_OR_RETURN(Space space, Stored(arguments[0], kind, reporter));
   const ExactIndex exact(std::make_shared<Vectors>(std::move(space.vectors)), v1::METRIC_COSINE, 1);
   exact.Prepare();
-  const std::string& kind = arguments[1];
   std::unique_ptr<ApproximateIndex> approximate;
   if (kind != "exact") {
-    const absl::Time start = absl::Now();
-    approximate = MakeApproximateIndex(kind, exact, AvailableCores());
-    FIRTH_RETURN_IF_ERROR(approximate->Build());
-    reporter.Note(fmt::format("firth {}: built and calibrated in {:.1f} s", kind,
-                              absl::ToDoubleSeconds(absl::Now() - start)));
+    approximate = MakeApproximateIndex(kind, exact, 1);
+    FIRTH_RETURN_IF_ERROR(approximate->Open(space.parts[kApproximatePart]));
   }
   for (const std::string& file : std::span(arguments).subspan(2)) {
     FIRTH_ASSIGN_OR_RETURN(const Space queries, ImportVectors(file, reporter));
