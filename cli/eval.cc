@@ -8,6 +8,12 @@ namespace firth::cli {
 
 namespace {
 
+const char* KindName(TestSet::Kind kind) {
+  constexpr std::array kNames = {"analogies", "rated pairs", "synonym choices",
+                                 "words with categories", "pairs of words"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
 std::string Figure(bool known, double value) { return known ? fmt::format("{:.4f}", value) : "-"; }
 
 // One row for each measure, and four columns for each space.
@@ -44,6 +50,12 @@ StatusOr<std::vector<v1::Score>> ScoreSpace(const Client& client, const std::str
     Console().Note(fmt::format("{}, {}: {} asked, {} answered, {} skipped{}", whole.space(),
                                set.name, whole.asked(), whole.answered(), whole.skipped(),
                                examples));
+    if (whole.answered() == 0) {
+      return Invalid(
+          "{} answers no question of {}, which was taken for {}: check its columns and its "
+          "language",
+          whole.space(), set.name, KindName(set.kind));
+    }
     all.insert(all.end(), scores.begin(), scores.end());
   }
   return all;

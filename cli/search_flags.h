@@ -22,9 +22,9 @@ class FilterFlags {
 
   // Reads the files into the filter.
   Status Finish() {
-    FIRTH_RETURN_IF_ERROR(AddLines(among_file_, *among_.mutable_words()));
+    FIRTH_RETURN_IF_ERROR(AddWords(among_file_, *among_.mutable_words()));
     if (among_.words_size() > 0 || !among_file_.empty()) *filter_.mutable_among() = among_;
-    return AddLines(exclude_file_, *filter_.mutable_exclude());
+    return AddWords(exclude_file_, *filter_.mutable_exclude());
   }
 
   static void MentionUnknown(const Texts& words) {

@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include "lib/base/machine.h"
+#include "lib/records/lists.h"
 #include "lib/text/small_files.h"
 #include "lib/text/utf8.h"
 
@@ -106,8 +107,16 @@ WordsFlags::WordsFlags(CLI::App& app) {
 
 Status AddLines(const std::string& file, Texts& texts) {
   if (file.empty()) return OkStatus();
-  FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> lines, ReadLines(file));
+  FIRTH_ASSIGN_OR_RETURN(std::vector<std::string> lines, ReadTexts(file));
+  std::erase(lines, "");
   texts.Add(lines.begin(), lines.end());
+  return OkStatus();
+}
+
+Status AddWords(const std::string& file, Texts& words) {
+  if (file.empty()) return OkStatus();
+  FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> listed, ReadWordList(file));
+  words.Add(listed.begin(), listed.end());
   return OkStatus();
 }
 

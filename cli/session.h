@@ -83,6 +83,8 @@ using Texts = google::protobuf::RepeatedPtrField<std::string>;
 
 // Adds each line of `file` that is not blank, if a file is named.
 Status AddLines(const std::string& file, Texts& texts);
+// The same for a list of words, which may be a table.
+Status AddWords(const std::string& file, Texts& words);
 
 // Flags that choose words: arguments, a file, or the start of the vocabulary.
 class WordsFlags {
@@ -92,7 +94,7 @@ class WordsFlags {
 
   template <typename Request>
   Status Fill(Request& request) {
-    FIRTH_RETURN_IF_ERROR(AddLines(file_, *list_.mutable_words()));
+    FIRTH_RETURN_IF_ERROR(AddWords(file_, *list_.mutable_words()));
     if (list_.words_size() > 0 || !file_.empty()) *request.mutable_words() = list_;
     request.set_most_frequent(most_frequent_);
     return OkStatus();

@@ -5,6 +5,7 @@
 
 #include "cli/eval/batches.h"
 #include "cli/eval/statistics.h"
+#include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
 
 namespace firth {
@@ -53,6 +54,12 @@ StatusOr<Evaluator> Evaluator::Open(const Client& client, const std::string& spa
       const auto page,
       client.Words(space, std::max(options.most_frequent, options.analogy_most_frequent)));
   evaluator.space_ = Pinned(page.space());
+  v1::DescribeSpaceRequest request;
+  request.set_space(evaluator.space_);
+  FIRTH_ASSIGN_OR_RETURN(const auto described, client.Call(&Client::Stub::DescribeSpace, request));
+  evaluator.tokenizer_version_ = described.record().options().tokenizer() == v1::TOKENIZER_UNICODE
+                                     ? described.record().tokenizer_version()
+                                     : 0;
   evaluator.spellings_.reserve(page.words_size());
   for (const v1::WordEntry& entry : page.words()) {
     evaluator.spellings_[Normalize(entry.word())].push_back(entry.index());
@@ -69,9 +76,17 @@ Evaluator::Known Evaluator::KnownPart(const TestSet& set, uint32_t cap) const {
   known.blank.set_asked(set.questions.size());
   known.blank.set_vocabulary_cap(cap);
   auto& unknown = *known.blank.mutable_unknown_words();
+  Tokenizer tokenizer(v1::TOKENIZER_UNICODE, tokenizer_version_);
+  const auto find = [&](const std::string& word) {
+    const auto found = spellings_.find(Normalize(word));
+    if (found != spellings_.end() || tokenizer_version_ == 0) return found;
+    // The corpus's Straße became strasse.
+    const std::vector<std::string> tokens = tokenizer.Split(word);
+    return tokens.size() == 1 ? spellings_.find(tokens[0]) : found;
+  };
   for (Question question : set.questions) {
     const bool all_known = std::ranges::all_of(question.words, [&](std::string& word) {
-      const auto found = spellings_.find(Normalize(word));
+      const auto found = find(word);
       if (found != spellings_.end() && found->second[0] < cap) {
         word = words_[found->second[0]];
         return true;

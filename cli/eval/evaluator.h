@@ -53,6 +53,7 @@ class Evaluator {
   Client client_;
   EvaluationOptions options_;
   std::string space_;
+  uint32_t tokenizer_version_ = 0;
   std::vector<std::string> words_;
   std::unordered_map<std::string, std::vector<uint32_t>> spellings_;  // By normalised form.
 };

@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 
+#include "lib/records/foreign_formats.h"
 #include "lib/records/table.h"
 #include "lib/text/utf8.h"
 
@@ -43,24 +44,22 @@ size_t DistinctCells(std::span<const TableRow> rows, size_t column) {
   return cells.size();
 }
 
-// Every cell is a name that columns of words are given, perhaps numbered.
-bool IsWordHeader(const TableRow& row) {
+// A name that columns of test sets are given, perhaps numbered.
+bool IsColumnName(const std::string& cell) {
   static const std::set<std::string> kNames = {
-      "",       "a",        "b",          "c",      "d",    "answer", "category", "choice",
-      "class",  "correct",  "distractor", "group",  "id",   "index",  "label",    "option",
-      "prompt", "question", "source",     "target", "term", "w",      "word",     "wrong"};
-  const auto named = [](const std::string& cell) {
-    const std::string name = Normalize(cell);
-    return kNames.contains(name.substr(0, name.find_first_of(" _0123456789", 1)));
-  };
-  return std::ranges::all_of(row.cells, named) &&
-         std::ranges::any_of(row.cells, [](const std::string& cell) { return cell.size() > 1; });
+      "a",        "b",       "c",           "d",        "answer", "category", "choice",
+      "class",    "correct", "distractor",  "expected", "first",  "gold",     "group",
+      "human",    "id",      "index",       "label",    "mean",   "option",   "prompt",
+      "question", "rating",  "relatedness", "relation", "score",  "second",   "section",
+      "sentence", "sim",     "similarity",  "source",   "target", "term",     "type",
+      "unnamed:", "w",       "word",        "wrong"};
+  const std::string name = Normalize(cell);
+  return name.empty() || kNames.contains(name.substr(0, name.find_first_of(" _0123456789", 1)));
 }
 
-// A header has a name where the rating would be. "7.3x" or nothing there is a faulty question.
-bool NamesColumn(const TableRow& row, size_t column) {
-  return column < row.cells.size() && row.cells[column].find_first_of("0123456789.,+-") != 0 &&
-         !row.cells[column].empty();
+bool IsWordHeader(const TableRow& row) {
+  return std::ranges::all_of(row.cells, IsColumnName) &&
+         std::ranges::any_of(row.cells, [](const std::string& cell) { return cell.size() > 1; });
 }
 
 // Which columns hold what.
@@ -70,6 +69,19 @@ struct Layout {
   std::optional<size_t> rating;
   std::optional<size_t> category;
 };
+
+// A first row with no number for its rating is a faulty question, unless it has a usual name, or
+// two that differ only in their numbering, as "Wort 1" and "Wort 2" do.
+bool IsRatingsHeader(const TableRow& row, const Layout& layout, size_t rating) {
+  if (row.cells.size() <= std::max(rating, layout.words[1]) || !CanNameNumbers(row.cells[rating]))
+    return false;
+  const std::string& one = row.cells[layout.words[0]];
+  const std::string& other = row.cells[layout.words[1]];
+  const bool numbered = one.size() > 1 && one.size() == other.size() &&
+                        one.starts_with(other.substr(0, other.size() - 1)) &&
+                        std::string_view("1aA").find(one.back()) != std::string_view::npos;
+  return numbered || IsColumnName(row.cells[rating]) || (IsColumnName(one) && IsColumnName(other));
+}
 
 // Whole numbers that mostly differ.
 bool IsIndex(std::span<const TableRow> rows, size_t column) {
@@ -94,7 +106,23 @@ std::optional<Layout> NamedCategories(const TableRow& header) {
   return Layout{Kind::kCategories, {*word}, {}, category};
 }
 
-std::optional<Layout> Recognize(std::span<const TableRow> rows, size_t width) {
+// Among five columns of words, the one with each analogy's section: it is named so, or it is first
+// and repeats, which the prompts of synonym choices do not.
+std::optional<size_t> SectionColumn(const TableRow* header, std::span<const TableRow> rows,
+                                    std::span<const size_t> text) {
+  if (text.size() != 5) return std::nullopt;
+  static const std::set<std::string> kNames = {"type",     "category", "section",
+                                               "relation", "class",    "group"};
+  for (const size_t column : text) {
+    if (header != nullptr && column < header->cells.size() &&
+        kNames.contains(Normalize(header->cells[column])))
+      return column;
+  }
+  return 4 * DistinctCells(rows, text[0]) <= rows.size() ? std::optional(text[0]) : std::nullopt;
+}
+
+std::optional<Layout> Recognize(const TableRow* header, std::span<const TableRow> rows,
+                                size_t width) {
   std::vector<size_t> text;
   std::optional<size_t> rating;
   for (size_t column = 0; column < width; ++column) {
@@ -107,7 +135,16 @@ std::optional<Layout> Recognize(std::span<const TableRow> rows, size_t width) {
     }
   }
   if (rating && text.size() >= 2) return Layout{Kind::kRatings, {text[0], text[1]}, rating};
-  if (text.size() == 4) return Layout{Kind::kAnalogies, text};
+  const std::optional<size_t> section = SectionColumn(header, rows, text);
+  std::erase(text, section);
+  // A prompt with three choices has four words too.
+  const auto names_choice = [](const std::string& cell) {
+    const std::string name = Normalize(cell);
+    return name.starts_with("wrong") || name.starts_with("distractor") ||
+           name.starts_with("choice") || name.starts_with("option");
+  };
+  const bool choices = header != nullptr && std::ranges::any_of(header->cells, names_choice);
+  if (text.size() == 4 && !choices) return Layout{Kind::kAnalogies, text, {}, section};
   if (text.size() > 2) return Layout{Kind::kChoices, text};
   if (text.size() < 2) return std::nullopt;
   if (DistinctCells(rows, text[1]) < DistinctCells(rows, text[0])) std::swap(text[0], text[1]);
@@ -119,7 +156,7 @@ std::optional<Layout> Recognize(std::span<const TableRow> rows, size_t width) {
 
 StatusOr<Question> ToQuestion(const TableRow& row, const Layout& layout, size_t width) {
   const bool lacks_only_word =
-      layout.category && row.cells.size() + row.trailing_empty_cells >= width;
+      layout.kind == Kind::kCategories && row.cells.size() + row.trailing_empty_cells >= width;
   if (row.cells.size() != width &&
       !(row.cells.size() < width && (lacks_only_word || layout.rating))) {
     return Invalid("{}: expected {} cells, as most rows have, found {}", row.place, width,
@@ -141,7 +178,7 @@ StatusOr<Question> ToQuestion(const TableRow& row, const Layout& layout, size_t 
 
 StatusOr<TestSet> ReadTestSet(const fs::path& path) {
   std::vector<TableRow> all;
-  FIRTH_RETURN_IF_ERROR(ReadOneInput(path, [&](Input& input) {
+  FIRTH_RETURN_IF_ERROR(ReadOneTextFile(path, "", [&](Input& input) {
     return ReadTable(input, [&](const TableRow& row) {
       all.push_back(row);
       return OkStatus();
@@ -157,14 +194,16 @@ StatusOr<TestSet> ReadTestSet(const fs::path& path) {
     rows = rows.subspan(1);
   std::optional<Layout> layout = NamedCategories(rows[0]);
   const bool has_header = layout || (rows.size() > 1 && IsWordHeader(rows[0]));
+  const TableRow* header = has_header ? rows.data() : nullptr;
   rows = rows.subspan(has_header);
   if (rows.empty()) return Invalid("{} holds no questions", path.string());
-  if (!layout) layout = Recognize(rows.subspan(rows.size() > 1), width);
+  if (!layout) layout = Recognize(header, rows.subspan(!has_header && rows.size() > 1), width);
   if (!layout) {
     return Invalid("{}: expected analogies, rated pairs, synonym choices or words with categories",
                    rows[0].place);
   }
-  if (layout->rating && !has_header && rows.size() > 1 && NamesColumn(rows[0], *layout->rating))
+  if (layout->rating && !has_header && rows.size() > 1 &&
+      IsRatingsHeader(rows[0], *layout, *layout->rating))
     rows = rows.subspan(1);
 
   TestSet set{EscapeInvalidUtf8(path.filename().string()), layout->kind};
@@ -177,7 +216,7 @@ StatusOr<TestSet> ReadTestSet(const fs::path& path) {
       continue;
     }
     FIRTH_ASSIGN_OR_RETURN(Question question, ToQuestion(row, *layout, width));
-    if (set.kind == Kind::kAnalogies) question.group = section;
+    if (set.kind == Kind::kAnalogies && !layout->category) question.group = section;
     // A category with no word is a spacer.
     if (set.kind == Kind::kCategories && question.words[0].empty()) continue;
     set.questions.push_back(std::move(question));

@@ -29,6 +29,7 @@ class CsvReader {
   size_t filled() const { return filled_; }
   // Whether a quote is left open, in which case there are no cells.
   bool broken() const { return broken_; }
+  const std::string& file() const { return input_.name(); }
   uint64_t line() const { return line_; }
 
   // Whether lines that start with "# " or with Excel's "sep=" are left out.

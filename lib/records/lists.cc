@@ -1,11 +1,13 @@
 #include "lib/records/lists.h"
 
 #include <algorithm>
+#include <set>
 
 #include "lib/records/csv_reader.h"
-#include "lib/records/cutters.h"
+#include "lib/records/fields.h"
 #include "lib/records/identify.h"
 #include "lib/records/json_fields.h"
+#include "lib/records/json_table.h"
 #include "lib/records/table.h"
 #include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
@@ -49,27 +51,6 @@ class JsonColumns {
   JsonFields json_;
 };
 
-Status VisitJson(Input& input, DocumentLayout format, const Columns& columns, CellsVisitor visit) {
-  JsonColumns json(columns);
-  const auto consume = [&](const Chunk& chunk) {
-    for (size_t row = 0; row < chunk.records.size(); ++row) {
-      const std::string place = fmt::format("{}:{}", input.name(), chunk.records[row].line);
-      const std::string_view value = chunk.Cell(row, 0);
-      // An id may be a number, which no document is.
-      const auto cells = ParseNumber<double>(Trim(value)) ? json.Cells(fmt::format("[{}]", value))
-                                                          : json.Cells(value);
-      FIRTH_RETURN_IF_ERROR(cells.ok() ? visit(*cells, place) : At(place, cells.status()));
-    }
-    return OkStatus();
-  };
-  const RecordSource source;
-  Tally tally(source);
-  ChunkWriter chunks(source, {.name = input.name(), .format = format}, tally, consume);
-  FIRTH_RETURN_IF_ERROR(format == DocumentLayout::kJson ? CutJsonValues(input, "", chunks)
-                                                        : CutLines(input, false, chunks));
-  return chunks.Finish();
-}
-
 // Where a row names each column, if it names them all.
 std::optional<std::vector<size_t>> NamedPlaces(const SampledRow& row, const Columns& columns) {
   std::vector<size_t> places;
@@ -91,15 +72,38 @@ bool IsNamedTable(const Input& input) {
   return extension == "csv" || extension == "tsv";
 }
 
+bool IsNumber(std::string_view cell) { return ParseNumber<double>(cell).has_value(); }
+
 // A list's items may hold commas, so only a tab, or a count after each of them, makes it a table.
 bool ShowsColumns(const TableSample& sample) {
   const auto counted = [&](const SampledRow& row) {
-    return &row == sample.rows.data() ||
-           (row.filled > 1 && ParseNumber<double>(row.cells[row.filled - 1]));
+    return &row == sample.rows.data() || (row.filled > 1 && IsNumber(row.cells[row.filled - 1]));
   };
-  return sample.SplitShare() >= 0.5 &&
-         (sample.separator == '\t' ||
-          (sample.rows.size() > 1 && std::ranges::all_of(sample.rows, counted)));
+  if (sample.separator == '\t') return sample.SplitShare() > 0;
+  return sample.rows.size() > 1 && std::ranges::all_of(sample.rows, counted);
+}
+
+struct ListHeader {
+  char separator;
+  uint64_t line;
+  std::vector<size_t> places;
+};
+
+// Alone in a plain list, below its first row or beside a count, "word" is a word and no header.
+std::optional<ListHeader> FindListHeader(const std::vector<TableSample>& samples,
+                                         const Columns& columns, bool named_table) {
+  constexpr size_t kTitleRows = 5;
+  for (const TableSample& sample : samples) {
+    for (size_t i = 0; i < std::min(kTitleRows, sample.rows.size()); ++i) {
+      const SampledRow& row = sample.rows[i];
+      const bool below_titles = i == 0 || (sample.rows[i - 1].filled == 1 && row.filled > 1);
+      const bool like_table = named_table || (row.filled > 1 && sample.RegularShare() >= 0.5);
+      if (!below_titles || !like_table || std::ranges::any_of(row.cells, IsNumber)) continue;
+      if (const auto places = NamedPlaces(row, columns))
+        return {{sample.separator, row.line, *places}};
+    }
+  }
+  return std::nullopt;
 }
 
 Status VisitLines(Input& input, CellsVisitor visit) {
@@ -116,47 +120,33 @@ enum class Items : uint8_t { kShort, kTexts };
 
 Status VisitTable(Input& input, const Columns& columns, Items items, CellsVisitor visit) {
   FIRTH_ASSIGN_OR_RETURN(const std::vector<TableSample> samples, SampleTable(input));
-  constexpr size_t kTitleRows = 5;
-  const bool named = IsNamedTable(input);
-  char separator = samples[0].SplitShare() >= 0.5 ? samples[0].separator
-                   : columns.size() > 1           ? ' '
-                                                  : '\t';
-  std::optional<std::vector<size_t>> places;
-  size_t rows_above = 0;
-  for (const TableSample& sample : samples) {
-    for (size_t i = 0; i < std::min(kTitleRows, sample.rows.size()) && !places; ++i) {
-      // Below the first row, or alone in a plain list, "word" is a word.
-      const bool below_titles =
-          i == 0 || (sample.rows[i - 1].filled == 1 && sample.rows[i].filled > 1);
-      const bool like_table = named || (sample.rows[i].filled > 1 && sample.RegularShare() >= 0.5);
-      if (!below_titles || !like_table) continue;
-      places = NamedPlaces(sample.rows[i], columns);
-      // As `firth words` prints it, "word" may stand above other words with its own count.
-      if (std::ranges::any_of(sample.rows[i].cells, [](const std::string& cell) {
-            return ParseNumber<double>(cell).has_value();
-          }))
-        places.reset();
-      if (places) separator = sample.separator, rows_above = i + 1;
-    }
-  }
-  if (!places && columns.size() == 1) {
-    if (!named && (items == Items::kTexts || !ShowsColumns(samples[0])))
+  const TableSample& best = samples[0];
+  const std::optional<ListHeader> header = FindListHeader(samples, columns, IsNamedTable(input));
+  char separator = best.SplitShare() >= 0.5 ? best.separator : columns.size() > 1 ? ' ' : '\t';
+  if (header) {
+    separator = header->separator;
+  } else if (columns.size() == 1) {
+    if (!IsNamedTable(input) && (items == Items::kTexts || !ShowsColumns(best)))
       return VisitLines(input, visit);
-    if (items == Items::kTexts && samples[0].RegularShare() > 0.9)
+    if (items == Items::kTexts && best.RegularShare() > 0.9)
       return Invalid("{}: no column is called {}: name one so in a header", input.name(),
                      Quoted(columns[0][0]));
     if (items == Items::kTexts) separator = '\t';
   }
   std::vector<std::string> cells(columns.size());
-  size_t rows = 0;
-  return ReadTable(input, separator, [&](const TableRow& row) {
-    if (++rows <= rows_above) return OkStatus();
-    if (!places && columns.size() > 1 && row.cells.size() > cells.size()) {
+  CsvReader reader(input, separator);
+  // A query may start with "# ", so only a row of one cell is a remark.
+  reader.skip_remarks = separator == ' ';
+  return ReadTable(reader, [&](const TableRow& row) {
+    const bool remark = row.cells.size() == 1 && items == Items::kShort &&
+                        (row.cells[0].starts_with("# ") || row.cells[0].starts_with("sep="));
+    if (remark || (header && reader.line() <= header->line)) return OkStatus();
+    if (!header && columns.size() > 1 && row.cells.size() > cells.size()) {
       return Invalid("{}: expected {} cells, found {}: with more, a header must name the columns",
                      row.place, cells.size(), row.cells.size());
     }
     for (size_t column = 0; column < cells.size(); ++column) {
-      const size_t place = places ? (*places)[column] : column;
+      const size_t place = header ? header->places[column] : column;
       cells[column] = place < row.cells.size() ? row.cells[place] : "";
     }
     return visit(cells, row.place);
@@ -166,14 +156,15 @@ Status VisitTable(Input& input, const Columns& columns, Items items, CellsVisito
 // Cells may be empty.
 Status VisitColumns(const fs::path& path, const Columns& columns, Items items, CellsVisitor visit) {
   return ReadOneTextFile(path, "", [&](Input& input) -> Status {
-    FIRTH_ASSIGN_OR_RETURN(const auto json, IdentifyJson(input));
-    if (!json) return VisitTable(input, columns, items, visit);
-    return VisitJson(
-        input, *json, columns, [&](std::span<const std::string> cells, const std::string& place) {
-          const bool named = items == Items::kTexts || !cells[0].empty();
-          return named ? visit(cells, place)
-                       : Invalid("{}: expected a field called {}", place, Quoted(columns[0][0]));
-        });
+    FIRTH_ASSIGN_OR_RETURN(const auto format, IdentifyJson(input));
+    if (!format) return VisitTable(input, columns, items, visit);
+    JsonColumns json(columns);
+    return ForEachJsonValue(input, *format, [&](std::string_view value, const std::string& place) {
+      const StatusOr<std::vector<std::string>> cells = json.Cells(value);
+      if (!cells.ok()) return At(place, cells.status());
+      if (items == Items::kTexts || !cells->front().empty()) return visit(*cells, place);
+      return Invalid("{}: expected a field called {}", place, Quoted(columns[0][0]));
+    });
   });
 }
 
@@ -198,6 +189,23 @@ StatusOr<std::vector<std::string>> ReadList(const fs::path& path, const ColumnNa
         return OkStatus();
       }));
   return items;
+}
+
+StatusOr<std::vector<std::string>> ReadWordList(const fs::path& path) {
+  FIRTH_ASSIGN_OR_RETURN(std::vector<std::string> words,
+                         ReadList(path, {"word", "words", "term", "token", "keyword"}));
+  // word2vec's vocabulary files have a space before each count. "route 66" and "route 1" differ.
+  std::set<std::string_view> counted;
+  for (const std::string_view word : words) {
+    const size_t space = word.find(' ');
+    if (space == word.npos || !ParseNumber<uint64_t>(word.substr(space + 1)) ||
+        !counted.insert(word.substr(0, space)).second)
+      return words;
+  }
+  if (words.size() > 2) {
+    for (std::string& word : words) word.resize(word.find(' '));
+  }
+  return words;
 }
 
 StatusOr<std::vector<std::string>> ReadTexts(const fs::path& path) {

@@ -25,8 +25,6 @@ StatusOr<std::vector<std::string>> ReadList(const fs::path& path, const ColumnNa
 StatusOr<std::vector<std::string>> ReadTexts(const fs::path& path);
 
 // A list of words, with or without their counts.
-inline StatusOr<std::vector<std::string>> ReadWordList(const fs::path& path) {
-  return ReadList(path, {"word", "words", "term", "token", "keyword"});
-}
+StatusOr<std::vector<std::string>> ReadWordList(const fs::path& path);
 
 }  // namespace firth

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
-#include "lib/records/csv_reader.h"
+#include "lib/records/identify.h"
+#include "lib/records/json_table.h"
 #include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
 
@@ -23,13 +25,12 @@ StatusOr<double> TableRow::Number(size_t column) const {
                  Quoted(column < cells.size() ? cells[column] : ""));
 }
 
-Status ReadTable(Input& input, char separator, TableRowVisitor visit) {
-  CsvReader reader(input, separator);
+Status ReadTable(CsvReader& reader, TableRowVisitor visit) {
   TableRow row;
   for (;;) {
     FIRTH_ASSIGN_OR_RETURN(const bool more, reader.Next());
     if (!more) return OkStatus();
-    row.place = fmt::format("{}:{}", input.name(), reader.line());
+    row.place = fmt::format("{}:{}", reader.file(), reader.line());
     if (reader.broken()) return Invalid("{}: {}", row.place, kOpenQuote);
     row.cells.assign(reader.cells().begin(), reader.cells().begin() + reader.filled());
     row.trailing_empty_cells = reader.cells().size() - reader.filled();
@@ -39,8 +40,18 @@ Status ReadTable(Input& input, char separator, TableRowVisitor visit) {
 }
 
 Status ReadTable(Input& input, TableRowVisitor visit) {
+  FIRTH_ASSIGN_OR_RETURN(const auto json, IdentifyJson(input));
+  if (json) return ReadJsonTable(input, *json, visit);
   FIRTH_ASSIGN_OR_RETURN(const std::vector<TableSample> samples, SampleTable(input));
-  return ReadTable(input, samples[0].SplitShare() >= 0.5 ? samples[0].separator : ' ', visit);
+  CsvReader reader(input, samples[0].SplitShare() >= 0.5 ? samples[0].separator : ' ');
+  return ReadTable(reader, visit);
+}
+
+bool CanNameNumbers(std::string_view cell) {
+  static const std::set<std::string> kMissing = {"n/a",  "na",  "n.a.",    "nan",     "null",
+                                                 "none", "nil", "missing", "unknown", "inf"};
+  return !cell.empty() && cell.find_first_of("0123456789.,+-?") != 0 && !cell.starts_with("#N") &&
+         !cell.ends_with('!') && !kMissing.contains(Normalize(cell));
 }
 
 Status RequireUtf8(std::string_view text, const std::string& place) {

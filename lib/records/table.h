@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/base/input.h"
+#include "lib/records/csv_reader.h"
 
 namespace firth {
 
@@ -20,11 +21,14 @@ struct TableRow {
 
 using TableRowVisitor = absl::FunctionRef<Status(const TableRow&)>;
 
-// Visits each row that has a cell. Lines that start with "# " and Excel's "sep=" line are left out.
-// A row that cannot be read is an error.
-Status ReadTable(Input& input, char separator, TableRowVisitor visit);
-// The same with whichever of tab, semicolon, comma and bar splits most rows, or else with spaces.
+// Visits each row that has a cell. A row that cannot be read is an error.
+Status ReadTable(CsvReader& reader, TableRowVisitor visit);
+// The same for JSON, or with whichever of tab, semicolon, comma and bar splits most rows, or else
+// with spaces. Lines that start with "# " and Excel's "sep=" line are left out.
 Status ReadTable(Input& input, TableRowVisitor visit);
+
+// Whether a cell can head a column of numbers: "n/a" and "7.3x" are faulty numbers, not names.
+bool CanNameNumbers(std::string_view cell);
 
 Status RequireUtf8(std::string_view text, const std::string& place);
 

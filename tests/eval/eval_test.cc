@@ -37,6 +37,26 @@ TEST_F(TestSets, RatingsReadTheSameInEachLayout) {
   }
 }
 
+TEST_F(TestSets, AFaultyFirstRowIsNoHeader) {
+  for (const char* rating : {"n/a", "high", "?", "NaN"}) {
+    EXPECT_THAT(
+        ErrorOf(ReadTestSet(Write("set", fmt::format("owl\tfox\t{}\nelk\tyak\t8\n", rating)))),
+        HasSubstr("set:1: expected a number in column 3"));
+  }
+  EXPECT_EQ(Ok(ReadTestSet(Write("set", "Wort 1;Wort 2;Note\nelk;yak;8\n"))).questions.size(), 1);
+}
+
+TEST_F(TestSets, AColumnMayHoldAnAnalogysSection) {
+  for (const char* text :
+       {",type,word1,word2,word3,target\n0,family,he,she,king,queen\n1,size,a,b,c,d\n",
+        R"([{"a":"he","b":"she","c":"king","d":"queen","section":"family"}])"}) {
+    const TestSet set = Ok(ReadTestSet(Write("set", text)));
+    EXPECT_EQ(set.kind, Kind::kAnalogies);
+    EXPECT_THAT(set.questions.at(0).words, ElementsAre("he", "she", "king", "queen"));
+    EXPECT_EQ(set.questions.at(0).group, "family");
+  }
+}
+
 TEST_F(TestSets, ACategoryWithNoWordIsNoQuestion) {
   const char* text = ",category,word\n0,bird,owl\n1,bird,\n2,beast,fox\n3,beast,elk\n";
   EXPECT_EQ(Ok(ReadTestSet(Write("set", text))).questions.size(), 3);

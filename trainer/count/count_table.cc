@@ -1,10 +1,13 @@
 #include "trainer/count/count_table.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "lib/records/foreign_formats.h"
 #include "lib/records/table.h"
 #include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
+#include "trainer/count/count_table_layout.h"
 #include "trainer/count/row_accumulator.h"
 #include "trainer/count/weighting.h"
 
@@ -30,20 +33,18 @@ class CountTableReader {
   explicit CountTableReader(Space& space) : space_(space) {}
 
   Status Add(const TableRow& row) {
-    if (layout_ == Layout::kUnknown) return Begin(row);
-    return layout_ == Layout::kTriples ? AddTriple(row) : AddWideRow(row);
+    if (begun_) return AddRow(row);
+    return finder_.Add(row) ? Begin() : OkStatus();
   }
 
   Status Finish(const std::string& file) {
-    if (layout_ == Layout::kUnknown && header_ && IsTriple(*header_)) {
-      FIRTH_RETURN_IF_ERROR(AddTriple(*header_));
-    }
+    if (!begun_) FIRTH_RETURN_IF_ERROR(Begin());
     if (!pointed_.empty() && has_whole_ && !has_fraction_) {
       return Invalid(
           "{} is ambiguous: write thousands without a point, or a fraction with a fourth decimal",
           pointed_);
     }
-    SparseMatrix& matrix = space_.vectors.storage.emplace<SparseMatrix>();
+    SparseMatrix matrix;
     matrix.columns = space_.contexts.size();
     RowAccumulator accumulator(matrix.columns);
     std::vector<Cell> cells;
@@ -59,47 +60,36 @@ class CountTableReader {
       matrix.AppendRow(cells);
     }
     space_.record.set_corpus_tokens(space_.vocabulary.total());
-    if (matrix.cells.size() > 0) return At(file, RefuseTotals(space_));
+    const bool any = matrix.cells.size() > 0;
+    space_.vectors = std::move(matrix);
+    if (any) return At(file, RefuseTotals(space_));
     return Invalid(
         "{} holds no counts: expected a header of contexts and a row for each word, or "
         "rows of word, context and count",
         file);
   }
 
+  bool has_triples() const { return layout_.triples; }
+
  private:
-  enum class Layout : uint8_t { kUnknown, kWide, kTriples };
-
-  static bool IsTriple(const TableRow& row) {
-    return row.cells.size() == 3 && !row.cells[1].empty() && !row.Number(1).ok() &&
-           row.Number(2).ok();
-  }
-
-  // The row before the first row of counts is the header, and rows of one cell above it are titles.
-  Status Begin(const TableRow& row) {
-    if (!header_) {
-      if (row.cells.size() > 1) header_ = row;
-      return OkStatus();
-    }
-    if (IsTriple(row) && header_->cells.size() == 3) {
-      layout_ = Layout::kTriples;
-      if (header_->Number(2).ok()) FIRTH_RETURN_IF_ERROR(AddTriple(*header_));
-      return AddTriple(row);
-    }
-    // R's write.table leaves out the header's first cell.
-    const size_t first =
-        row.cells.size() == header_->cells.size() + 1 && !header_->cells[0].empty() ? 0 : 1;
-    for (size_t i = first; i < header_->cells.size(); ++i) {
-      if (!space_.contexts.Add(header_->cells[i]).second) {
+  Status Begin() {
+    FIRTH_ASSIGN_OR_RETURN(layout_, finder_.Layout());
+    begun_ = true;
+    for (const std::string& context : layout_.contexts) {
+      if (!space_.contexts.Add(context).second) {
         return Invalid("{}: the header names {} twice; the first row must name the contexts",
-                       header_->place, Quoted(header_->cells[i]));
+                       layout_.header_place, Quoted(context));
       }
     }
-    layout_ = Layout::kWide;
-    return AddWideRow(row);
+    for (const TableRow& row : std::span(finder_.rows()).subspan(layout_.first_row))
+      FIRTH_RETURN_IF_ERROR(AddRow(row));
+    return OkStatus();
   }
 
+  Status AddRow(const TableRow& row) { return layout_.triples ? AddTriple(row) : AddWideRow(row); }
+
   StatusOr<WordId> AddWord(const TableRow& row) {
-    const std::string& word = row.cells[0];
+    const std::string& word = row.cells[layout_.word];
     if (word.empty() || word.size() > kMaxWordBytes || word.find('\t') != word.npos) {
       return Invalid("{}: a word has 1 to {} bytes and no tab, unlike {}", row.place, kMaxWordBytes,
                      Quoted(word));
@@ -127,19 +117,20 @@ class CountTableReader {
   }
 
   Status AddTriple(const TableRow& row) {
-    if (row.cells.size() != 3) {
+    if (row.cells.size() != layout_.width) {
       return Invalid("{}: expected word, context and count, found {} cells", row.place,
                      row.cells.size());
     }
     FIRTH_ASSIGN_OR_RETURN(const WordId word, AddWord(row));
-    return AddCount(row, 2, word, space_.contexts.Add(row.cells[1]).first);
+    return AddCount(row, layout_.count, word,
+                    space_.contexts.Add(row.cells[layout_.context]).first);
   }
 
   Status AddWideRow(const TableRow& row) {
     const size_t expected = space_.contexts.size() + 1;
     if (row.cells.size() > expected || row.cells.size() + row.trailing_empty_cells < expected) {
       return Invalid("{}: expected {} counts, as the header at {} has contexts, found {}",
-                     row.place, expected - 1, header_.value_or(row).place, row.cells.size() - 1);
+                     row.place, expected - 1, layout_.header_place, row.cells.size() - 1);
     }
     FIRTH_ASSIGN_OR_RETURN(const WordId word, AddWord(row));
     for (size_t i = 1; i < row.cells.size(); ++i) {
@@ -149,8 +140,9 @@ class CountTableReader {
   }
 
   Space& space_;
-  Layout layout_ = Layout::kUnknown;
-  std::optional<TableRow> header_;
+  CountTableLayoutFinder finder_;
+  bool begun_ = false;
+  CountTableLayout layout_;
   // Among whole numbers alone, 1.670 may be a thousand and more.
   std::string pointed_;
   bool has_whole_ = false;
@@ -162,15 +154,15 @@ class CountTableReader {
 
 Status ReadCountTable(const fs::path& path, const std::string& encoding, Reporter& reporter,
                       Space& space) {
-  const auto read = [&](Input& input) {
-    CountTableReader reader(space);
+  CountTableReader reader(space);
+  FIRTH_RETURN_IF_ERROR(ReadOneTextFile(path, encoding, [&](Input& input) {
     FIRTH_RETURN_IF_ERROR(ReadTable(input, [&](const TableRow& row) { return reader.Add(row); }));
     return reader.Finish(input.name());
-  };
-  FIRTH_RETURN_IF_ERROR(ReadOneInput(path, read, encoding));
-  reporter.Note(fmt::format("read {} words and {} contexts; the counts total {}",
-                            space.vocabulary.size(), space.contexts.size(),
-                            space.record.corpus_tokens()));
+  }));
+  reporter.Note(
+      fmt::format("took the table for {}: {} words and {} contexts; the counts total {}",
+                  reader.has_triples() ? "rows of word, context and count" : "a row for each word",
+                  space.vocabulary.size(), space.contexts.size(), space.record.corpus_tokens()));
   return OkStatus();
 }
 
