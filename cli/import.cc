@@ -10,12 +10,18 @@ Status ImportCommand(CLI::App& app, Parse parse) {
   app.add_option("FILE", file,
                  "Plain or compressed, or - for standard input; its content tells its format")
       ->required();
+  ImportOptions options;
+  app.add_option("--include", options.include, "The file to read, of several in an archive")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
+  app.add_flag("--ignore-header", options.ignore_header, "Go by the rows, if the header miscounts");
+  app.add_flag("--skip-bad-rows", options.skip_bad_rows, "Leave out rows that cannot be read");
   const PublishFlags target(app);
   v1::SpaceRecord record;
   AddField(app, record, "metric", "What queries use unless they name another [cosine]");
   return parse([&] {
     FIRTH_RETURN_IF_ERROR(target.Check());
-    FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(file, Console()));
+    FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(file, Console(), options));
     space.record.MergeFrom(record);
     return target.Publish(space);
   });

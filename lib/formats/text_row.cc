@@ -38,6 +38,18 @@ std::optional<std::string_view> ParsePlainRow(std::string_view line, std::span<f
   return at == end ? std::optional(word) : std::nullopt;
 }
 
+// Names have numbers such as 66 and 2.0, and values have signs or more decimals.
+bool EndsLikeName(std::string_view word, size_t numbers) {
+  constexpr size_t kMostNumbers = 3;
+  if (numbers > kMostNumbers || word.find('\t') != word.npos) return false;
+  for (; numbers > 0; --numbers) {
+    const std::string_view field = PopField(word);
+    const size_t point = std::min(field.find('.'), field.size());
+    if (field.starts_with('-') || field.size() > point + 2) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 size_t CountValues(std::string_view line) {
@@ -47,18 +59,18 @@ size_t CountValues(std::string_view line) {
   return count;
 }
 
-StatusOr<std::string_view> ParseTextRow(std::string_view line, std::span<float> values) {
+StatusOr<TextRow> ParseTextRow(std::string_view line, std::span<float> values) {
   line = Trim(line);
-  if (const auto word = ParsePlainRow(line, values)) return *word;
+  if (const auto word = ParsePlainRow(line, values)) return TextRow{*word};
   const size_t found = CountValues(line);
   std::string_view rest = line;
   for (size_t i = 0; i < std::min(found, values.size()); ++i) {
     values[values.size() - 1 - i] = ParseValue(PopField(rest)).value_or(0);
   }
-  // "route 66" before the values reads just like a row with a value too many, unless a tab alone
-  // sets it apart from them.
-  const bool set_apart = line.find('\t') == rest.size() && line.rfind('\t') == rest.size();
-  if (found == values.size() || (found > values.size() && set_apart)) return rest;
+  const bool set_apart = line.find('\t') == rest.size();
+  if (found == values.size() || (found > values.size() && set_apart)) return TextRow{rest};
+  if (found > values.size() && EndsLikeName(rest, found - values.size()))
+    return TextRow{rest, true};
   const std::string_view field = PopField(rest);
   if (found < values.size() && !rest.empty()) {
     return Invalid(

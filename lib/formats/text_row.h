@@ -8,8 +8,15 @@
 
 namespace firth {
 
-// Fills `values` from the end of `line` and returns the word before them.
-StatusOr<std::string_view> ParseTextRow(std::string_view line, std::span<float> values);
+struct TextRow {
+  std::string_view word;
+  // The word ends in a number that no tab sets apart, as "route 66" does, so the row may just as
+  // well have a value too many.
+  bool in_doubt = false;
+};
+
+// Fills `values` from the end of `line`, and the word is what comes before them.
+StatusOr<TextRow> ParseTextRow(std::string_view line, std::span<float> values);
 
 // How many of the fields after the first, counted from the end, are numbers.
 size_t CountValues(std::string_view line);

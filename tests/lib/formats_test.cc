@@ -59,6 +59,34 @@ TEST_F(Formats, WordsWithSpacesSurviveTextAndAreRefusedByBinary) {
   EXPECT_FALSE(fs::exists(folder_ / "binary"));
 }
 
+TEST_F(Formats, AWordMayEndInANumberOnceTheDimensionIsKnown) {
+  for (const char* text : {"2 2\nowl\t0\t1\nroute 66\t1\t0\n", "2 2\nowl 0 1\nroute 66 1 0\n",
+                           "owl\t0\t1\nroute 66\t1\t0\n"})
+    EXPECT_THAT(WordsIn(text), ElementsAre("owl", "route 66")) << text;
+  EXPECT_EQ(WordsIn("web 2.0 1 0\na 1 0\nb 1 0\nc 1 0\nd 1 0\ne 1 0\n")[0], "web 2.0");
+  EXPECT_THAT(ErrorOf(Import("2 2\nowl 0 1\nfox 0.25 1 0\n")),
+              HasSubstr("expected 2 values, found 3"));
+}
+
+TEST_F(Formats, AFaultyFileSaysHowToGoOn) {
+  const std::vector<std::tuple<std::string, std::string, ImportOptions>> cases = {
+      {"3 2\nowl 1 0\nfox 0 1\n", "--ignore-header", {.ignore_header = true}},
+      {"2 1\nowl 1 0\nfox 0 1\n", "--ignore-header", {.ignore_header = true}},
+      {"2 3\nowl 1 0\nfox 0 1\n", "--ignore-header", {.ignore_header = true}},
+      {"4 2\nowl 1 0\n 1 1\nelk nan 1\nfox 0 1\n", "--skip-bad-rows", {.skip_bad_rows = true}},
+      {"3 2\nowl \0\0\200\077\0\0\0\0fox \0\0\0\0\0\0\200\077elk \0"s,
+       "--skip-bad-rows",
+       {.skip_bad_rows = true}}};
+  for (const auto& [bytes, advice, options] : cases) {
+    EXPECT_THAT(ErrorOf(Import(bytes)), HasSubstr(advice));
+    const Space space = Ok(ImportVectors(Write("faulty", bytes), reporter_, options));
+    EXPECT_THAT(WordsOf(space.vocabulary.words), ElementsAre("owl", "fox"));
+    EXPECT_THAT(space.vectors.Row(1), ElementsAre(0, 1));
+  }
+  EXPECT_THAT(ErrorOf(Import("\x80\2cgensim.models\nKeyedVectors\nq\0"s)),
+              HasSubstr("save_word2vec_format"));
+}
+
 TEST_F(Formats, TheFirstOfTwoDuplicatesWins) {
   const Space space = Ok(Import("2 2\nowl 1 0\nowl 0 1\n"));
   EXPECT_EQ(space.vocabulary.size(), 1);
@@ -97,7 +125,7 @@ TEST_F(Formats, AnyFiniteValuesComeBackBitForBit) {
   std::mt19937 random(1);
   for (const size_t dimension : {1, 3, 50}) {
     Space space = RandomSpace(500, dimension, 1);
-    Matrix& matrix = std::get<Matrix>(space.vectors.storage);
+    Matrix& matrix = space.vectors.mutable_dense();
     for (size_t row = 0; row < matrix.rows(); ++row) {
       for (float& value : matrix[row])
         value = std::bit_cast<float>(static_cast<uint32_t>(random()) & 0xFF7FFFFF);
