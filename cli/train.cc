@@ -112,7 +112,7 @@ struct TrainFlags {
       FIRTH_ASSIGN_OR_RETURN(SpaceRef ref, SpaceRef::Parse(from));
       FIRTH_ASSIGN_OR_RETURN(ref, target.store().Resolve(ref));
       FIRTH_ASSIGN_OR_RETURN(base.emplace(ref.ToString()).space,
-                             target.store().Load(ref, Parts::kAll));
+                             target.store().Load(ref, {.training_state = true}));
     }
     FIRTH_ASSIGN_OR_RETURN(
         v1::TrainingOptions options,

@@ -35,6 +35,19 @@ TEST_F(Corpora, EveryLayoutGivesTheSameDocuments) {
   EXPECT_EQ(TextOf({.paths = {folder_ / "many"}, .layout = DocumentLayout::kFiles}), expected);
 }
 
+TEST_F(Corpora, ASpaceThatIsTrainedFurtherKeepsItsTokenizer) {
+  const RecordSource source{.paths = {Write("text", "c++ c# c wi-fi 😀 İzmir izmir")}};
+  const Corpus fresh = Ok(Read(source));
+  EXPECT_THAT(WordsOf(fresh.vocabulary.words),
+              ElementsAre("izmir", "c", "c#", "c++", "wifi", "😀"));
+  EXPECT_EQ(fresh.tokenizer_version, 1);
+  const Space old;
+  const Corpus more =
+      Ok(ReadCorpus(source, Ok(OptionsFrom("min_count: 1")), training_, nullptr, &old));
+  EXPECT_THAT(WordsOf(more.vocabulary.words), ElementsAre("c", "fi", "izmir", "i\u0307zmir", "wi"));
+  EXPECT_EQ(more.tokenizer_version, 0);
+}
+
 TEST_F(Corpora, TiesBreakByBytesAndRareWordsGo) {
   const RecordSource source{.paths = {Write("text", "c b x a\ny\nb a c c")}};
   EXPECT_THAT(WordsOf(Ok(Read(source, "min_count: 2")).vocabulary.words),

@@ -6,7 +6,7 @@
 namespace firth {
 
 uint32_t TokenizerVersionFor(const Space* base) {
-  return base != nullptr ? base->record.tokenizer_version() : 0;
+  return base != nullptr ? base->record.tokenizer_version() : kTokenizerVersion;
 }
 
 ChunkEncoder::ChunkEncoder(const RecordSource& source, const v1::TrainingOptions& options,
