@@ -43,6 +43,9 @@ class Collection {
   const Segment& segment(size_t place) const { return *segments_[place]; }
   // Deleted ones count until their segment is next merged.
   size_t passages() const { return passages_; }
+  double trained_passages() const {
+    return space_->record.corpus_tokens() / record().mean_length();
+  }
 
   // Ascending.
   const Array<uint32_t>& deleted(size_t place) const { return deleted_[place]; }

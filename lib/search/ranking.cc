@@ -10,6 +10,7 @@ namespace {
 // These maximise a smoothed nDCG@10 on every second query of the test collections that
 // docs/performance.md lists, and of a product catalogue. One set serves every collection.
 constexpr float kBm25Weight = 3.9F;
+constexpr float kCoverageWeight = 15;
 constexpr float kProximityWeight = 5.5F;
 constexpr float kCosineWeight = 16;
 constexpr float kWordMatchWeight = 7.5F;
@@ -19,6 +20,18 @@ constexpr float kTermFeedbackWeight = 15;
 constexpr float kVectorTemperature = 0.7F;
 constexpr float kTermTemperature = 3.5F;
 constexpr size_t kFeedbackPassages = 10;
+
+// How far the texts' vectors and feedback count. Few or short documents teach the vectors little:
+// at full weight they cost 0.2 points on 240 paragraphs, and 0.6 on a catalogue of short titles.
+float TrustIn(const Collection& collection) {
+  constexpr double kEnoughPassages = 1000;
+  constexpr double kEnoughWords = 40;
+  constexpr double kLeastTrust = 0.4;
+  const v1::SearchRecord& record = collection.record();
+  const double share = std::min(collection.trained_passages() / kEnoughPassages,
+                                record.mean_length() / kEnoughWords);
+  return std::clamp(std::sqrt(share), kLeastTrust, 1.0);
+}
 
 std::vector<float> Cosines(std::span<const PassageView> passages, simd::ConstRows others,
                            size_t dimension) {
@@ -99,17 +112,21 @@ Ranking RankPassages(const Collection& collection, const TextQuery& query,
   const std::vector<float> cosines =
       query.vector.empty() ? std::vector<float>(passages.size())
                            : Cosines(passages, std::array{query.vector.data()}, dimension);
+  const float trust = TrustIn(collection);
   Ranking ranking;
   for (size_t i = 0; i < passages.size(); ++i) {
     const Signals& signals = measured.signals[i];
     ranking.scores.push_back(
-        {.keywords = kBm25Weight * signals.bm25 + kProximityWeight * signals.proximity,
-         .meaning = kCosineWeight * cosines[i] + kWordMatchWeight * signals.word_match +
+        {.keywords = kBm25Weight * signals.bm25 + kCoverageWeight * signals.coverage +
+                     kProximityWeight * signals.proximity,
+         .meaning = trust * kCosineWeight * cosines[i] + kWordMatchWeight * signals.word_match +
                     kTitleMatchWeight * signals.title_match});
   }
   const Feedback feedback(ranking.scores);
   feedback.AddByVectors(passages, dimension, ranking.scores);
   ranking.feedback_terms = feedback.AddByTerms(measured.terms, ranking.scores);
+
+  for (Score& score : ranking.scores) score.feedback *= trust;
 
   double highest = 0;
   for (const Score& score : ranking.scores) highest = std::max(highest, score.total());

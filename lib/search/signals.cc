@@ -83,6 +83,7 @@ class PassageReader {
         idfs_(slots.rows.size()),
         counts_(slots.rows.size()),
         pairs_of_(terms_) {
+    for (const QueryTerm& term : query.terms) total_weight_ += term.weight;
     const std::span<const float> idfs = collection.model().idfs();
     for (size_t slot = 0; slot < idfs_.size(); ++slot)
       idfs_[slot] = slots.rows[slot] == kAbsentTerm ? 0 : idfs[slots.rows[slot]];
@@ -97,7 +98,7 @@ class PassageReader {
     Signals signals;
     MatchWords(passage, tokens, signals);
     signals.proximity = Proximity(tokens);
-    signals.bm25 = WeighTerms(passage, tokens, weights);
+    WeighTerms(passage, tokens, signals, weights);
     return signals;
   }
 
@@ -144,17 +145,21 @@ class PassageReader {
     return sum;
   }
 
-  // Adds the passage to `weights`, and returns its BM25.
-  float WeighTerms(const Passage& passage, std::span<const Token> tokens, TermWeights& weights) {
+  // Sets bm25 and coverage, and adds the passage to `weights`.
+  void WeighTerms(const Passage& passage, std::span<const Token> tokens, Signals& signals,
+                  TermWeights& weights) {
     for (const Token token : tokens) ++counts_[IdOf(token)];
-    float bm25 = 0;
+    float share = 0;
     float squares = 0;
     for (const Token token : tokens) {
       const uint32_t slot = IdOf(token);
       if (counts_[slot] == 0) continue;
       const float saturation =
           bm25::Saturation(std::exchange(counts_[slot], 0), passage.length / mean_length_);
-      if (slot < terms_) bm25 += query_.terms[slot].weight * saturation;
+      if (slot < terms_) {
+        signals.bm25 += query_.terms[slot].weight * saturation;
+        share += query_.terms[slot].weight / total_weight_;
+      }
       if (idfs_[slot] == 0) continue;
       const float weight = idfs_[slot] * saturation;
       weights.entries.push_back({slot, weight});
@@ -164,13 +169,14 @@ class PassageReader {
     for (auto& entry : std::span(weights.entries).subspan(weights.starts.back()))
       entry.weight *= scale;
     weights.starts.push_back(weights.entries.size());
-    return bm25;
+    signals.coverage = share * share * share * share;
   }
 
   const TextQuery& query_;
   const size_t terms_;
   const float mean_length_;
   const std::vector<float> matches_;
+  float total_weight_ = 0;
   std::vector<float> idfs_;
   std::vector<uint32_t> counts_;
   // For each term, its pairs among the query's neighbours and the other term of each.

@@ -22,6 +22,8 @@ struct PassageView {
 // Each sum goes over the query's terms, at their weights.
 struct Signals {
   float bm25 = 0;
+  // The fourth power of the share of the query's weight that the passage has: a soft AND.
+  float coverage = 0;
   // Each term's best match with any word, less the later that word comes. A match is 1 for the term
   // itself, and otherwise the square of the two vectors' cosine.
   float word_match = 0;
