@@ -10,7 +10,6 @@ dependencies:
   - pkg-config
   - cli11
   - cmark
-  - cpp-httplib
   - fmt
   - icu
   - libabseil

@@ -5,32 +5,16 @@
 #include <absl/strings/str_replace.h>
 
 #include "cli/command.h"
-#include "lib/text/utf8.h"
+#include "cli/config_file.h"
 #include "server/host/host.h"
 
 namespace firth::cli {
 
 namespace {
 
-// CLI11 puts a configuration file before the environment, and people expect the reverse.
-class ConfigBelowEnvironment : public CLI::ConfigTOML {
- public:
-  static std::string VariableFor(const std::string& flag) {
-    return "FIRTH_" + absl::StrReplaceAll(absl::AsciiStrToUpper(flag), {{"-", "_"}});
-  }
-
-  std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
-    std::string text(std::istreambuf_iterator<char>(file), {});
-    std::istringstream without_mark{std::string(WithoutByteOrderMark(text))};
-    std::vector<CLI::ConfigItem> settings = CLI::ConfigTOML::from_config(without_mark);
-    for (CLI::ConfigItem& item : settings) std::ranges::replace(item.name, '_', '-');
-    std::erase_if(settings, [](const CLI::ConfigItem& item) {
-      const char* value = std::getenv(VariableFor(item.name).c_str());
-      return value != nullptr && *value != '\0';
-    });
-    return settings;
-  }
-};
+std::string VariableFor(const std::string& flag) {
+  return "FIRTH_" + absl::StrReplaceAll(absl::AsciiStrToUpper(flag), {{"-", "_"}});
+}
 
 void AddServerFlags(CLI::App& app, HostOptions& options) {
   const CLI::Validator seconds = CLI::Range(0.001, 1e6).description("");
@@ -56,6 +40,21 @@ void AddServerFlags(CLI::App& app, HostOptions& options) {
   app.add_flag("--insecure", options.insecure,
                "Allow listening beyond loopback without TLS and credentials")
       ->default_str("");
+  app.add_option("--cors-origins", options.cors_origins,
+                 "Web pages that may call --http, such as https://app.example.com")
+      ->delimiter(',')
+      ->default_str("");
+  app.add_option("--max-connections", options.most_connections,
+                 "Open connections, as far as the limit on open files allows")
+      ->check(CLI::Range(1, 10'000'000).description(""));
+  app.add_option("--client-timeout", options.client_timeout_seconds,
+                 "Seconds for a handshake, for HTTP headers, and for each 64 KiB of a body")
+      ->check(seconds);
+  app.add_option_function<uint32_t>(
+         "--memory",
+         [&](uint32_t megabytes) { options.memory_bytes = size_t{megabytes} * 1'000'000; },
+         "Megabytes for all calls' requests, work and replies [follows the container's limit]")
+      ->check(CLI::Range(1, 100'000'000).description(""));
   app.add_option("--queue", options.service.queue,
                  "Calls that may wait; more get RESOURCE_EXHAUSTED")
       ->check(CLI::Range(0, 1'000'000).description(""));
@@ -92,18 +91,16 @@ Status ServeCommand(CLI::App& app, Parse parse) {
   app.add_option("--shutdown-delay", notice_seconds,
                  "Seconds to go on serving after SIGTERM while health checks fail")
       ->check(CLI::Range(0.0, 3600.0).description(""));
+  std::string config;
+  app.add_option("--config", config, "A TOML file of these options")
+      ->type_name("FILE")
+      ->configurable(false);
   for (CLI::Option* option : app.get_options()) {
-    if (option != app.get_help_ptr())
-      option->envname(ConfigBelowEnvironment::VariableFor(option->get_lnames()[0]));
+    if (option != app.get_help_ptr()) option->envname(VariableFor(option->get_lnames()[0]));
   }
-  const char* config = std::getenv("FIRTH_CONFIG");
-  app.set_config("--config", config ? config : "",
-                 "A TOML file of these options (Env:FIRTH_CONFIG)",
-                 config != nullptr && *config != '\0');
-  app.config_formatter(std::make_shared<ConfigBelowEnvironment>())
-      ->allow_config_extras(CLI::config_extras_mode::error);
 
   return parse([&] {
+    if (!config.empty()) ApplyConfigFile(config, app);
     if (options.listen.empty()) return Invalid("--listen is empty");
     // Blocked before any thread starts, so that only sigwait receives them.
     sigset_t signals;

@@ -23,10 +23,3 @@ find_library(ROCKSDB rocksdb REQUIRED)
 find_library(STEMMER stemmer REQUIRED)
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
-
-# Debian builds cpp-httplib as a library for pkg-config; conda-forge has the header and a CMake file.
-find_package(httplib CONFIG QUIET)
-if(NOT httplib_FOUND)
-  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-  add_library(httplib::httplib ALIAS PkgConfig::httplib)
-endif()

@@ -26,7 +26,7 @@ firth_test(trainer firth_test_support firth_pipeline Eigen3::Eigen)
 firth_test(server firth_test_support firth_host firth_pipeline firth_client hwy::hwy)
 firth_test(search firth_test_support firth_host firth_pipeline firth_client)
 firth_test(eval firth_test_support firth_eval)
-firth_test(e2e firth_test_support firth_formats firth_client)
+firth_test(e2e firth_test_support firth_formats firth_client firth_health)
 
 add_library(fault_shim MODULE)
 firth_sources(fault_shim e2e/fault_shim)
@@ -50,6 +50,10 @@ set(environment PATH=path_list_prepend:${PROJECT_BINARY_DIR} FIRTH_BUILD=set:${P
 set_tests_properties(${script_tests} web PROPERTIES LABELS scripts SKIP_RETURN_CODE 77
   ENVIRONMENT_MODIFICATION
   "${environment}")
+
+add_executable(line_client)
+firth_sources(line_client python/line_client)
+target_link_libraries(line_client PRIVATE firth_client)
 
 # Built here too, so that the linters see it.
 add_executable(client_example)

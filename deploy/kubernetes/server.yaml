@@ -37,13 +37,17 @@ spec:
             tcpSocket: {port: 50051}
             periodSeconds: 2
             failureThreshold: 300
+          # Each probe is a new gRPC client, so it fails whenever a real one would be turned away.
           readinessProbe:
             grpc: {port: 50051}
             periodSeconds: 3
             timeoutSeconds: 2
+          # The kernel accepts connections even for a frozen process, so this one wants a reply.
           livenessProbe:
-            tcpSocket: {port: 50051}
-          # Threads follow the CPU limit. Memory must hold two versions of a space during a swap.
+            httpGet: {path: /livez, port: metrics}
+            timeoutSeconds: 5
+          # Threads follow the CPU limit, and the memory budget follows the memory limit, which must
+          # hold two versions of a space during a swap.
           resources:
             requests: {cpu: "2", memory: 4Gi}
             limits: {cpu: "2", memory: 4Gi}

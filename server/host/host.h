@@ -1,23 +1,28 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
+#include <vector>
 
+#include "lib/base/memory_budget.h"
 #include "server/catalog/maintenance.h"
-#include "server/http/listener.h"
-#include "server/rpc/grpc_service.h"
+#include "server/host/credentials.h"
+#include "server/net/address.h"
+#include "server/net/descriptors.h"
+#include "server/rpc/dispatcher.h"
 
 namespace grpc {
 class Channel;
-class Server;
-}  // namespace grpc
+}
 
 namespace firth {
 
 struct HostOptions {
   // HOST:PORT of each listener, or empty for none. Without `listen`, the host serves one command in
-  // its own process: it loads on demand and does no background work.
+  // its own process: it loads on demand, does no background work, and has no budget.
   std::string listen;
   std::string http;
   std::string metrics;
@@ -25,14 +30,20 @@ struct HostOptions {
   TlsFiles tls;
   std::string token_file;
   bool insecure = false;  // Allows listening beyond loopback without TLS and credentials.
+  std::vector<std::string> cors_origins;
 
   CatalogOptions catalog;
   MaintenanceOptions maintenance;
   DispatcherOptions service;
-  std::optional<size_t> memory_bytes;
+  std::optional<size_t> memory_bytes;  // For calls. By default it follows the container's limit.
+  size_t most_connections = 20'000;
+  double client_timeout_seconds = 10;
   double drain_seconds = 20;
   double connection_age_seconds = 300;  // Then clients reconnect, and so find new replicas.
 };
+
+class GrpcListener;
+class HttpListener;
 
 // A running server: the catalog, the service and their listeners.
 class Host {
@@ -54,23 +65,25 @@ class Host {
  private:
   Host(const Store& store, HostOptions options, Log& log);
 
-  Status StartGrpc(const std::optional<Address>& address);
-  void UpdateHealth();
-  HttpReply AnswerOperator(const HttpRequest& request) const;
+  Status Open();
+  // Whether a new client would be answered.
+  bool Serving() const;
+  void Supervise(const std::stop_token& stop);
 
   const HostOptions options_;
   Log& log_;
-  Tokens tokens_;
+  Credentials credentials_;
   MemoryBudget budget_;
   Catalog catalog_;
   Dispatcher dispatcher_;
-  std::unique_ptr<GrpcService> service_;
-  std::unique_ptr<grpc::Server> server_;
-  std::string address_;
+  std::optional<Descriptors> descriptors_;
   std::atomic<bool> leaving_ = false;
+  std::string address_;
+  std::unique_ptr<GrpcListener> grpc_;
   std::unique_ptr<HttpListener> http_;
   std::unique_ptr<HttpListener> metrics_;
   std::optional<Maintenance> maintenance_;
+  std::jthread supervisor_;
 };
 
 }  // namespace firth

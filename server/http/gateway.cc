@@ -1,114 +1,110 @@
 #include "server/http/gateway.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
-#include <google/protobuf/util/json_util.h>
-#include <grpcpp/generic/generic_stub.h>
-#include <grpcpp/grpcpp.h>
+#include <string_view>
+#include <utility>
 
-#include "firth/v1/service.grpc.pb.h"
-#include "lib/text/json.h"
+#include <absl/strings/ascii.h>
+
 #include "lib/text/utf8.h"
+#include "server/http/explorer_files.h"
+#include "server/http/http_call.h"
+#include "server/net/address.h"
 
 namespace firth {
 namespace {
 
-using google::protobuf::Message;
-
-constexpr std::string_view kProtobufType = "application/x-protobuf";
-
-std::optional<HttpReply> ExplorerFile(const std::string& path) {
-  if (path == "/") {
-    return HttpReply{200,
-#include "embedded/index.html.inc"
-                     , "text/html; charset=utf-8"};
-  }
-  if (path == "/explorer.css") {
-    return HttpReply{200,
-#include "embedded/explorer.css.inc"
-                     , "text/css; charset=utf-8"};
-  }
-  if (path == "/explorer.js") {
-    return HttpReply{200,
-#include "embedded/explorer.js.inc"
-                     , "text/javascript; charset=utf-8"};
-  }
-  return std::nullopt;
-}
+constexpr std::string_view kCallPrefix = "/v1/";
+constexpr const char* kEmbeddingsPath = "/v1/embeddings";
+constexpr const char* kModelsPath = "/v1/models";
 
 // "BatchNeighbors" may also be written "batch-neighbors" or "batch_neighbors".
-const google::protobuf::MethodDescriptor* FindMethod(const std::string& name) {
-  const auto* service = v1::Vector::descriptor()->file()->service(0);
-  const std::string wanted =
-      absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"-", ""}, {"_", ""}});
-  for (int i = 0; i < service->method_count(); ++i) {
-    if (absl::AsciiStrToLower(service->method(i)->name()) == wanted) return service->method(i);
+std::string RouteName(std::string_view name) {
+  std::string route;
+  for (const char c : name) {
+    if (c != '-' && c != '_') route += absl::ascii_tolower(c);
   }
-  return nullptr;
+  return route;
+}
+
+bool NamesLoopback(const std::string& host_header) {
+  const bool has_port = host_header.find(':') != host_header.npos && !host_header.ends_with(']');
+  const StatusOr<Address> address = Address::Parse(has_port ? host_header : host_header + ":0");
+  return address.ok() && IsLoopback(address->host);
 }
 
 }  // namespace
 
-Status Gateway::Forward(const std::string& method, const HttpRequest& origin,
-                        const Message& request, Message& response) const {
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + std::chrono::minutes(1));
-  // gRPC aborts on metadata that is not printable ASCII, and no token has such bytes.
-  if (std::ranges::all_of(origin.authorization, absl::ascii_isprint))
-    context.AddMetadata("authorization", origin.authorization);
-  grpc::TemplatedGenericStub<Message, Message> stub(channel_);
-  grpc::CompletionQueue queue;
-  grpc::Status status;
-  const auto call = stub.PrepareUnaryCall(
-      &context, fmt::format("/{}/{}", v1::EmbeddingService::service_full_name(), method), request,
-      &queue);
-  call->StartCall();
-  call->Finish(&response, &status, &status);
-  void* tag = nullptr;
-  bool ok = false;
-  queue.Next(&tag, &ok);
-  return {static_cast<StatusCode>(status.error_code()), status.error_message()};
+Gateway::Gateway(Dispatcher& dispatcher, GatewayOptions options)
+    : dispatcher_(dispatcher), options_(std::move(options)) {
+  if (!options_.serves_calls) return;
+  const auto& service = Dispatcher::service();
+  for (int i = 0; i < service.method_count(); ++i)
+    methods_[RouteName(service.method(i)->name())] = service.method(i);
+  methods_[kEmbeddingsPath] = service.FindMethodByName("Embed");
+  methods_[kModelsPath] = service.FindMethodByName("ListSpaces");
 }
 
-StatusOr<HttpReply> Gateway::Transcode(const google::protobuf::MethodDescriptor& method,
-                                       const HttpRequest& request) const {
-  google::protobuf::Arena arena;
-  auto* factory = google::protobuf::MessageFactory::generated_factory();
-  Message& input = *factory->GetPrototype(method.input_type())->New(&arena);
-  Message& output = *factory->GetPrototype(method.output_type())->New(&arena);
-  const bool binary = request.content_type == kProtobufType;
-  if (binary && !input.ParseFromString(request.body))
-    return Invalid("the body is not a {}", input.GetTypeName());
-  if (!binary && !request.body.empty()) {
-    const auto parsed = google::protobuf::util::JsonStringToMessage(
-        std::string(WithoutByteOrderMark(request.body)), &input);
-    if (!parsed.ok())
-      return Invalid("the body is not a {} in JSON: {:.300}", input.GetTypeName(),
-                     std::string(parsed.message()));
-  }
-  FIRTH_RETURN_IF_ERROR(Forward(std::string(method.name()), request, input, output));
-  return binary ? HttpReply{200, output.SerializeAsString(), std::string(kProtobufType)}
-                : HttpReply{200, ToJson(output)};
+const google::protobuf::MethodDescriptor* Gateway::MethodAt(const std::string& path) const {
+  if (!path.starts_with(kCallPrefix) || path.rfind('/') >= kCallPrefix.size()) return nullptr;
+  const bool openai = path == kEmbeddingsPath || path == kModelsPath;
+  const auto found =
+      methods_.find(openai ? path : RouteName(std::string_view(path).substr(kCallPrefix.size())));
+  return found == methods_.end() ? nullptr : found->second;
 }
 
-std::optional<HttpReply> Gateway::Answer(const HttpRequest& request) const {
-  constexpr std::string_view kPrefix = "/v1/";
-  if (!request.path.starts_with(kPrefix)) return ExplorerFile(request.path);
-  const std::string name = request.path.substr(kPrefix.size());
-  const auto* method = FindMethod(name);
-  StatusOr<HttpReply> reply =
-      Error(StatusCode::kUnimplemented, "there is no call {}", Quoted(name));
-  if (name == "models") {
-    reply = Models(request);
-  } else if (name == "embeddings") {
-    reply = Embeddings(request);
-  } else if (method != nullptr && request.method != "POST" &&
-             method->input_type()->field_count() > 0) {
-    reply = Invalid("POST the request as JSON");
-  } else if (method != nullptr) {
-    reply = Transcode(*method, request);
+std::optional<HttpReply> Gateway::Screen(const HttpRequest& head) const {
+  if (options_.only_loopback_names && !NamesLoopback(head.host))
+    return ErrorReply(
+        absl::PermissionDeniedError("without credentials, this server answers only to localhost"));
+  // A browser sends no token with a preflight.
+  if (head.method == "OPTIONS" && !head.has_body && options_.cors.Allows(head.origin))
+    return HttpReply{200, "", "text/plain"};
+
+  const bool reads = head.method == "GET" || head.method == "HEAD";
+  const bool calls = head.path.starts_with(kCallPrefix);
+  const auto* method = MethodAt(head.path);
+  const bool open_to_all = reads && !head.has_body && !calls && head.path != "/metrics";
+  if (const Status status = open_to_all ? OkStatus() : options_.tokens.Check(head.authorization);
+      !status.ok()) {
+    if (method != nullptr) dispatcher_.CountRefusal(*method, status);
+    return ErrorReply(status);
   }
-  return reply.ok() ? *std::move(reply) : ErrorReply(reply.status());
+  if (method == nullptr && calls && options_.serves_calls)
+    return ErrorReply(Error(StatusCode::kUnimplemented, "there is no call {}",
+                            Quoted(head.path.substr(kCallPrefix.size()))));
+  if (head.method != "POST" &&
+      (!reads || (method != nullptr && method->input_type()->field_count() > 0)))
+    return ErrorReply(Invalid("POST the request as JSON"));
+  if (method == nullptr) return Page(head.path);
+  return std::nullopt;
+}
+
+void Gateway::AddHeaders(const HttpRequest& head, std::string& lines) const {
+  lines +=
+      "X-Content-Type-Options: nosniff\r\n"
+      "Content-Security-Policy: default-src 'self'; img-src 'self' data:; frame-ancestors "
+      "'none'\r\n";
+  options_.cors.AddHeaders(head, lines);
+}
+
+HttpReply Gateway::Page(const std::string& path) const {
+  if (path == "/livez") return {200, "ALIVE\n", "text/plain"};
+  if (path == "/healthz") {
+    const bool serving = options_.serving();
+    return {serving ? 200 : 503, serving ? "SERVING\n" : "NOT_SERVING\n", "text/plain"};
+  }
+  if (path == "/metrics") return {200, dispatcher_.RenderMetrics(), "text/plain; version=0.0.4"};
+  std::optional<HttpReply> file = options_.serves_calls ? ExplorerFile(path) : std::nullopt;
+  return file ? *std::move(file) : ErrorReply(absl::NotFoundError("there is no such page"));
+}
+
+void Gateway::Answer(const std::shared_ptr<HttpExchange>& exchange) const {
+  const HttpRequest& request = exchange->request;
+  DispatchHttpCall(dispatcher_, *MethodAt(request.path),
+                   request.path == kEmbeddingsPath ? OpenAiEmbeddingsFormat()
+                   : request.path == kModelsPath   ? OpenAiModelsFormat()
+                                                   : ServiceFormat(request.content_type),
+                   exchange);
 }
 
 }  // namespace firth

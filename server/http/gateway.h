@@ -1,40 +1,47 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include <google/protobuf/message.h>
+#include <absl/container/flat_hash_map.h>
 
-#include "server/http/listener.h"
-
-namespace grpc {
-class Channel;
-}
+#include "server/http/cors.h"
+#include "server/net/http_server.h"
+#include "server/rpc/dispatcher.h"
+#include "server/rpc/tokens.h"
 
 namespace firth {
 
-// Turns HTTP requests into calls of the service, which applies its own limits and credentials. The
-// routes come from the proto's descriptors. It also serves the explorer. Thread-safe.
-class Gateway {
- public:
-  explicit Gateway(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+struct GatewayOptions {
+  // Without it there are only the operator's pages: /metrics, /healthz and /livez.
+  bool serves_calls = true;
+  // Refuses requests for host names other than loopback's. To a loopback listener without
+  // credentials, they come from web pages that have pointed their own name at this machine.
+  bool only_loopback_names = false;
+  Tokens tokens;
+  Cors cors;
+  std::function<bool()> serving;  // For /healthz.
+};
 
-  // Nothing for a path that is not the gateway's.
-  std::optional<HttpReply> Answer(const HttpRequest& request) const;
+// Decides who may ask what over HTTP, and routes each request to a page or a call of the service.
+class Gateway final : public HttpHandler {
+ public:
+  Gateway(Dispatcher& dispatcher, GatewayOptions options);
+
+  std::optional<HttpReply> Screen(const HttpRequest& head) const override;
+  void AddHeaders(const HttpRequest& head, std::string& lines) const override;
+  void Answer(const std::shared_ptr<HttpExchange>& exchange) const override;
 
  private:
-  StatusOr<HttpReply> Transcode(const google::protobuf::MethodDescriptor& method,
-                                const HttpRequest& request) const;
-  // /v1/embeddings and /v1/models, as OpenAI's clients call them.
-  StatusOr<HttpReply> Embeddings(const HttpRequest& request) const;
-  StatusOr<HttpReply> Models(const HttpRequest& request) const;
+  // The method that a path under /v1/ calls, or null.
+  const google::protobuf::MethodDescriptor* MethodAt(const std::string& path) const;
+  HttpReply Page(const std::string& path) const;
 
-  Status Forward(const std::string& method, const HttpRequest& origin,
-                 const google::protobuf::Message& request,
-                 google::protobuf::Message& response) const;
-
-  std::shared_ptr<grpc::Channel> channel_;
+  Dispatcher& dispatcher_;
+  const GatewayOptions options_;
+  absl::flat_hash_map<std::string, const google::protobuf::MethodDescriptor*> methods_;
 };
 
 }  // namespace firth

@@ -18,8 +18,7 @@ TEST_F(Interfaces, HttpMapsErrorsAndKeepsToLoopbackNames) {
        {std::pair{R"(/v1/Neighbors -d '{"space": "s", "word": "emu"}')", "'emu' is not in.* 404"},
         {R"(/v1/Neighbors -d '{"space": "s", "wrod": "owl"}')", "wrod.* 400"},
         {"/v1/Neighbors -d '{'", "in JSON.* 400"},
-        {"/v1/Neighbors --data-binary @<(head -c 34000000 /dev/zero) || true",
-         "over the limit.* 400| 000| 100"},
+        {"/v1/Neighbors --data-binary @<(head -c 34000000 /dev/zero)", "over the limit.* 400"},
         {"/v1/Fly -d '{}'", "no call 'Fly'.* 404"},
         {"/v1/ListSpaces -H 'Host: attacker.example'", "only to localhost.* 403"}}) {
     EXPECT_THAT(curl(rest), testing::ContainsRegex(error));

@@ -2,26 +2,12 @@
 #include <thread>
 
 #include "firth/client.h"
-#include "tests/e2e/shell.h"
+#include "tests/e2e/served.h"
 
 namespace firth {
 namespace {
 
-class Server : public ShellTest {
- protected:
-  Server() { ImportAnimals(); }
-
-  // An authority "ca", and certificates that it signed for "server" and "client".
-  void MakeCertificates() const {
-    Output(R"(
-      key='-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'
-      openssl req -x509 $key -keyout ca.key -out ca.pem -subj /CN=ca
-      for name in server client; do
-        openssl req -x509 $key -keyout $name.key -out $name.pem -subj /CN=$name -CA ca.pem -CAkey ca.key \
-          -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE
-      done)");
-  }
-};
+using Server = ServedTest;
 
 TEST_F(Server, AnswersAboutACorpusTrainedWhileItRuns) {
   Process server(folder_, "exec firth serve --listen :0 --metrics :0");
@@ -92,33 +78,6 @@ TEST_F(Server, ChecksClientCertificates) {
       "curl -fs --cacert ca.pem https://" + server.Listening("metrics") + "/metrics";
   EXPECT_NE(Run(scrape).code, 0);
   EXPECT_EQ(Run(scrape + " --cert client.pem --key client.key").code, 0);
-}
-
-TEST_F(Server, AFlagBeatsTheEnvironmentWhichBeatsTheFile) {
-  Write("firth.toml", "\uFEFFlisten = \"127.0.0.1:0\"\r\nthreads = 3\r\nlog_calls = true\r\n");
-  for (const auto& [command, threads] :
-       {std::pair{"exec firth serve --config firth.toml", "3"},
-        {"FIRTH_CONFIG=firth.toml FIRTH_THREADS=4 exec firth serve", "4"},
-        {"FIRTH_THREADS=4 exec firth serve --config firth.toml --threads 5", "5"}}) {
-    EXPECT_EQ(Process(folder_, command).Listening("threads"), threads);
-  }
-  EXPECT_THAT(Failure("echo 'token-fiel = \"x\"' > typo.toml; firth serve --config typo.toml"),
-              HasSubstr("token-fiel"));
-}
-
-TEST_F(Server, SigtermLetsCallsFinish) {
-  Output(
-      "seq 1500 | awk '{print \"w\" $1, $1 % 7, $1 % 11, 1 + $1 % 13}' | firth import - --name "
-      "many");
-  Process server(folder_, "exec firth serve --listen :0 --metrics :0 --drain 200");
-  Process call(folder_,
-               "firth project many --method tsne --server " + server.Listening() + " | wc -l");
-  const std::string scrape = "curl -s " + server.Listening("metrics") + "/metrics";
-  ASSERT_TRUE(
-      Eventually([&] { return Output(scrape).find("firth_held_calls 1") != std::string::npos; }));
-  server.Signal(SIGTERM);
-  EXPECT_EQ(call.Wait().out, "1500\n");
-  EXPECT_EQ(server.Wait().code, 0);
 }
 
 TEST_F(Server, ThreeReplicasSurviveAKillAndRestartsInTurn) {

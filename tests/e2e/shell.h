@@ -24,6 +24,7 @@ class Process {
   Process(const Process&) = delete;
   ~Process();
 
+  pid_t pid() const { return pid_; }
   void Signal(int signal) const;
   Outcome Wait();
   std::string ErrorsSoFar() const { return ReadFile(err_); }

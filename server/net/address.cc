@@ -1,4 +1,4 @@
-#include "server/http/address.h"
+#include "server/net/address.h"
 
 #include <arpa/inet.h>
 
