@@ -2,9 +2,24 @@
 
 #include <algorithm>
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
 
 namespace firth {
+namespace {
+
+// Whether a gRPC target, such as localhost:50051 or dns:///127.0.0.1:50051, is this machine.
+bool IsLocal(absl::string_view target) {
+  target.remove_prefix(target.rfind('/') + 1);
+  for (const char* scheme : {"dns:", "ipv4:", "ipv6:"}) absl::ConsumePrefix(&target, scheme);
+  const absl::string_view host = target.substr(0, target.find(':'));
+  return absl::EqualsIgnoreCase(host, "localhost") || host == "0.0.0.0" ||
+         absl::StartsWith(target, "[::1]") ||
+         (absl::StartsWith(host, "127.") && host.find_first_not_of("0123456789.") == host.npos);
+}
+
+}  // namespace
 
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& target,
                                            const ClientOptions& options) {
@@ -15,6 +30,15 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& target,
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   arguments.SetInt(GRPC_ARG_PER_RPC_RETRY_BUFFER_SIZE, 32 << 20);
+  // While a call waits, the server is pinged. One that does not answer is dropped, its calls are
+  // tried elsewhere, and it gets no more until it completes a new handshake.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 1000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 3000);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", 3000);  // What later releases go by.
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // A lost connection makes gRPC look the name up again, which must come before the retries end.
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 100);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, !IsLocal(target));
   if (options.attempts > 1) {
     // A call that reaches a server in the instant that it shuts down comes back CANCELLED.
     arguments.SetServiceConfigJSON(absl::StrCat(

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,23 @@ _OPTIONS = [
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.per_rpc_retry_buffer_size", 32 << 20),
+    # While a call waits, the server is pinged. One that does not answer is dropped, its calls are
+    # tried elsewhere, and it gets no more until it completes a new handshake.
+    ("grpc.keepalive_time_ms", 1000),
+    ("grpc.keepalive_timeout_ms", 3000),
+    ("grpc.http2.ping_timeout_ms", 3000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # A lost connection makes gRPC look the name up again, which must come before the retries end.
+    ("grpc.dns_min_time_between_resolutions_ms", 100),
     (
         "grpc.service_config",
         json.dumps({"methodConfig": [{"name": [{"service": SERVICE}], "retryPolicy": _RETRIES}]}),
     ),
 ]
+# A target on this machine, which a proxy could not reach.
+_LOCAL = re.compile(
+    r"(.*/|dns:|ipv[46]:)?(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])(:|$)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +66,11 @@ class Connection:
         tls: Tls | None = None,
     ) -> None:
         """Connects on first use. `space` is NAME, or NAME@VERSION to pin one."""
-        options = [*_OPTIONS, ("grpc.enable_retries", int(retries))]
+        options = [
+            *_OPTIONS,
+            ("grpc.enable_retries", int(retries)),
+            ("grpc.enable_http_proxy", int(not _LOCAL.match(target))),
+        ]
         if tls is None:
             self._channel = self._transport.insecure_channel(target, options)
         else:
