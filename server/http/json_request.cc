@@ -12,6 +12,7 @@
 #include <absl/container/inlined_vector.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/struct.pb.h>
 #include <simdjson.h>
 
 #include "lib/text/numbers.h"
@@ -23,6 +24,7 @@ namespace {
 
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
+using google::protobuf::Value;
 using Json = simdjson::dom::element;
 
 // Every JSON value but the first comes after one of these.
@@ -75,6 +77,8 @@ std::optional<uint64_t> ScalarIn(Json value, const FieldDescriptor& field) {
       return value.is_bool() ? std::optional<uint64_t>(value.get_bool().value_unsafe())
                              : std::nullopt;
     case FieldDescriptor::CPPTYPE_ENUM: {
+      if (value.is_null() && field.containing_type() == Value::descriptor())
+        return google::protobuf::NULL_VALUE;
       const auto* named =
           value.is_string()
               ? field.enum_type()->FindValueByName(std::string(value.get_string().value_unsafe()))
@@ -84,6 +88,17 @@ std::optional<uint64_t> ScalarIn(Json value, const FieldDescriptor& field) {
     default:
       return std::nullopt;
   }
+}
+
+// The field of a google.protobuf.Value that holds this kind of JSON.
+const FieldDescriptor& KindOf(Json json) {
+  return *Value::descriptor()->FindFieldByNumber(json.is_null()     ? Value::kNullValueFieldNumber
+                                                 : json.is_number() ? Value::kNumberValueFieldNumber
+                                                 : json.is_string() ? Value::kStringValueFieldNumber
+                                                 : json.is_bool()   ? Value::kBoolValueFieldNumber
+                                                 : json.is_array()
+                                                     ? Value::kListValueFieldNumber
+                                                     : Value::kStructValueFieldNumber);
 }
 
 const FieldDescriptor* FieldCalled(std::string_view name, const Descriptor& type) {
@@ -110,13 +125,19 @@ class WireWriter {
   const std::string& wire() const { return wire_; }
 
   Status AddMessage(Json json, const Descriptor& type) {
+    if (type.well_known_type() == Descriptor::WELLKNOWNTYPE_VALUE)
+      return AddField(json, KindOf(json));
+    if (type.well_known_type() == Descriptor::WELLKNOWNTYPE_LISTVALUE)
+      return json.is_array() ? AddField(json, *type.field(0)) : Mismatch("a list", json);
     simdjson::dom::object object;
     if (json.get(object) != simdjson::SUCCESS) return Mismatch("an object", json);
+    if (type.well_known_type() == Descriptor::WELLKNOWNTYPE_STRUCT)
+      return AddMap(object, *type.field(0));
     absl::InlinedVector<const FieldDescriptor*, 2> choices;
     for (const auto [name, value] : object) {
       const FieldDescriptor* field = FieldCalled(name, type);
       if (field == nullptr) return Invalid("there is no field {}", Quoted(name));
-      if (value.is_null()) continue;
+      if (value.is_null() && field->message_type() != Value::descriptor()) continue;
       if (field->containing_oneof() != nullptr) {
         for (const FieldDescriptor* other : choices) {
           if (other->containing_oneof() == field->containing_oneof())
@@ -154,13 +175,24 @@ class WireWriter {
     return WithLength([&] { return add_items(false); });
   }
 
+  Status AddMap(simdjson::dom::object object, const FieldDescriptor& field) {
+    for (const simdjson::dom::key_value_pair entry : object) {
+      AddVarint(TagOf(field));
+      FIRTH_RETURN_IF_ERROR(WithLength([&] {
+        AddVarint(TagOf(*field.message_type()->map_key()));
+        AddString(entry.key);
+        return AddField(entry.value, *field.message_type()->map_value());
+      }));
+    }
+    return OkStatus();
+  }
+
   Status AddValue(Json value, const FieldDescriptor& field) {
     if (field.cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE)
       return WithLength([&] { return AddMessage(value, *field.message_type()); });
     if (std::string_view text;
         field.type() == FieldDescriptor::TYPE_STRING && value.get(text) == simdjson::SUCCESS) {
-      AddVarint(text.size());
-      wire_ += text;
+      AddString(text);
       return OkStatus();
     }
     const std::optional<uint64_t> bits = ScalarIn(value, field);
@@ -190,6 +222,11 @@ class WireWriter {
     return OkStatus();
   }
 
+  void AddString(std::string_view text) {
+    AddVarint(text.size());
+    wire_ += text;
+  }
+
   void AddVarint(uint64_t value) {
     for (; value >= 0x80; value >>= 7) wire_ += static_cast<char>(value | 0x80);
     wire_ += static_cast<char>(value);
@@ -207,7 +244,7 @@ Status ParseJsonWithin(Reservation& memory, std::string_view json,
                        google::protobuf::Message& message) {
   json = WithoutByteOrderMark(json);
   if (Trim(json).empty()) return OkStatus();
-  const size_t wire_bytes = json.size() + 10 * MostValuesIn(json);  // The longest varint.
+  const size_t wire_bytes = json.size() + 14 * MostValuesIn(json);  // As a number in a Value.
   const size_t parser_bytes = JsonParserBytes(json);
   FIRTH_RETURN_IF_ERROR(memory.Grow(wire_bytes + parser_bytes));
   WireWriter writer(wire_bytes);

@@ -1,6 +1,7 @@
 // Protobuf's own JSON printer and parser are the reference.
 #include "server/http/json_request.h"
 
+#include <array>
 #include <cmath>
 #include <random>
 #include <string>
@@ -24,6 +25,15 @@ Status ParseJson(const std::string& json, google::protobuf::Message& message,
 
 void FillAtRandom(google::protobuf::Message& message, std::mt19937_64& random) {
   using google::protobuf::FieldDescriptor;
+  if (message.GetDescriptor()->well_known_type() ==
+      google::protobuf::Descriptor::WELLKNOWNTYPE_VALUE) {
+    constexpr std::array kValues = {"-2.5", R"("7")", "true", "[]",
+                                    R"([null, {"a": [0], "": {}}])"};
+    ASSERT_TRUE(
+        google::protobuf::util::JsonStringToMessage(kValues[random() % kValues.size()], &message)
+            .ok());
+    return;
+  }
   const auto& fields = *message.GetReflection();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
     const FieldDescriptor* field = message.GetDescriptor()->field(i);
