@@ -111,7 +111,8 @@ Status Catalog::Read(const SpaceRef& ref, Role role, Version& version) {
                  {{"space", ref.ToString()}, {"reason", MessageOf(status)}});
     }
   }
-  if (const Status status = RestoreNeighbors(store_, snapshot); !status.ok()) {
+  if (const Status status = RestoreNeighbors(store_, snapshot, /*lazy=*/!options_.serving);
+      !status.ok()) {
     log_.Error("neighbors ignored", {{"space", ref.ToString()}, {"reason", MessageOf(status)}});
   }
   const std::chrono::duration<double> seconds = Clock::now() - start;
@@ -166,14 +167,13 @@ Catalog::Handle Catalog::Assign(Entry& entry, Role role) {
 }
 
 StatusOr<Catalog::Handle> Catalog::LoadVersion(const SpaceRef& ref, Role role) {
-  std::error_code error;
-  const fs::file_time_type written = fs::last_write_time(store_.FolderOf(ref), error);
+  const Stamp stamp = Stamp::Of(store_.FolderOf(ref));
   Handle replaced;
   {
     MutexLock lock(mutex_);
     while (loading_.contains(ref)) lock.Wait(load_ended_);
     const auto found = loaded_.find(ref);
-    if (found != loaded_.end() && found->second.version->written == written) {
+    if (found != loaded_.end() && found->second.version->stamp == stamp) {
       replaced = Assign(found->second, role);
       return found->second.snapshot();
     }
@@ -185,7 +185,7 @@ StatusOr<Catalog::Handle> Catalog::LoadVersion(const SpaceRef& ref, Role role) {
     load_ended_.notify_all();
   };
   FIRTH_ASSIGN_OR_RETURN(std::shared_ptr<Version> version, ReadUnlessRefused(ref, role));
-  version->written = written;
+  version->stamp = stamp;
   const MutexLock lock(mutex_);
   refused_.erase(ref);
   Entry& entry = loaded_[ref];
@@ -239,7 +239,22 @@ void Catalog::EvictPinned(size_t most_kept) {
   }
 }
 
+void Catalog::DropOverwritten() {
+  for (const Handle& snapshot : Loaded()) {
+    const Stamp stamp = Stamp::Of(store_.FolderOf(snapshot->ref));
+    const MutexLock lock(mutex_);
+    const auto found = loaded_.find(snapshot->ref);
+    if (found == loaded_.end() || found->second.snapshot() != snapshot ||
+        !stamp.Overwrites(found->second.version->stamp))
+      continue;
+    log_.Error("version overwritten", {{"space", snapshot->ref.ToString()}});
+    if (IsCurrent(found->second)) current_.erase(snapshot->ref.name);
+    loaded_.erase(found);
+  }
+}
+
 void Catalog::Refresh() {
+  DropOverwritten();
   // A store that cannot be listed, as when a volume goes away, leaves everything as it is.
   const StatusOr<std::vector<std::string>> names = Names();
   if (!names.ok()) return;

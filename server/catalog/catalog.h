@@ -13,6 +13,7 @@
 #include "lib/base/memory_budget.h"
 #include "lib/base/mutex.h"
 #include "lib/log/log.h"
+#include "lib/store/stamp.h"
 #include "lib/store/store.h"
 #include "server/catalog/snapshot.h"
 
@@ -74,7 +75,7 @@ class Catalog {
   struct Version {
     std::optional<Reservation> memory;
     std::optional<Snapshot> snapshot;
-    fs::file_time_type written;  // Tells a version from its namesake in a store made anew.
+    Stamp stamp;  // Tells a version from its namesake in a store made anew.
   };
   struct Entry {
     Handle snapshot() const { return {version, &*version->snapshot}; }
@@ -100,6 +101,8 @@ class Catalog {
   bool NoteRefusal(const SpaceRef& ref, const Refusal& refusal);
   bool IsCurrent(const Entry& entry) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Follow(const std::string& name);
+  // A mapped file that is written in place changes under its readers, so its version must go.
+  void DropOverwritten();
   void EvictPinned(size_t most_kept);
 
   const Store store_;

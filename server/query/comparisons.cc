@@ -72,27 +72,21 @@ Status Respond(Call& call, const v1::BatchSimilarityRequest& request,
 Status Estimate(Cost& cost, const v1::RankRequest& request) {
   AddPair(cost, request);
   // For a distant pair, nearly every row is in reach.
-  cost.AddRows(cost.scorer().rows());
-  cost.AddBytes(2.0 * sizeof(WordId) * cost.scorer().rows());
+  cost.AddOperations(cost.scorer().vectors().bytes() / 2.0);
+  cost.AddBytes(2.0 * sizeof(double) * cost.scorer().rows());
   return OkStatus();
 }
 
 Status Respond(Call& call, const v1::RankRequest& request, v1::RankResponse& response) {
   FIRTH_ASSIGN_OR_RETURN(const ScoredPair pair,
                          ScorePair(call, request, *response.mutable_matches()));
-  const Scorer& scorer = call.scorer();
-  uint64_t nearer = 0;
   Query query{.terms = {pair.a}, .metric = pair.metric};
   (NearSign(pair.metric) > 0 ? query.min_score : query.max_score) = pair.score;
-  const std::vector<WordId> rows = call.snapshot().index.RowsInReach(query);
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (i % 1024 == 0) FIRTH_RETURN_IF_ERROR(call.CheckWanted());
-    if (i + 4 < rows.size()) scorer.Prefetch(rows[i + 4]);
-    const WordId row = rows[i];
-    if (row == pair.a.row || (pair.metric == v1::METRIC_COSINE && scorer.length(row) == 0))
-      continue;
-    nearer += NearSign(pair.metric) * (scorer.Score(pair.probe, row, pair.metric) - pair.score) > 0;
-  }
+  std::vector<WordId> rows = call.snapshot().index.RowsInReach(query);
+  std::erase(rows, pair.a.row);
+  FIRTH_ASSIGN_OR_RETURN(const size_t nearer,
+                         call.scorer().CountNearer(pair.probe, rows, pair.metric, pair.score,
+                                                   [&] { return call.CheckWanted(); }));
   response.set_rank(nearer + 1);
   response.set_score(pair.score);
   return OkStatus();

@@ -66,7 +66,8 @@ void Cost::AddValues(double count, size_t value_bytes) {
 void Cost::AddComposing(double bytes) {
   constexpr double kNgramsPerByte = 4;  // Of three to six characters.
   AddRows(kNgramsPerByte * bytes);
-  if (CorrectsSpelling(snapshot())) seconds_ += bytes * kCorrectByteSeconds;
+  if (snapshot().space->record.subwords().intended_word_weight() > 0)
+    seconds_ += bytes * kCorrectByteSeconds;
 }
 
 std::optional<WordId> Cost::AddWord(const std::string& typed) {

@@ -87,15 +87,14 @@ std::optional<Term> ComposeWord(const Snapshot& snapshot, std::string_view word)
   if (word.size() > kMaxWordBytes) return std::nullopt;
   const std::vector<uint32_t> buckets =
       SubwordBuckets(word, space.record.subwords(),
-                     space.record.options().subwords() ? &space.known_ngrams : nullptr);
+                     space.record.subwords().only_known() ? &space.known_ngrams : nullptr);
   std::vector<float> mean(space.subwords.columns());
   for (const uint32_t bucket : buckets)
     simd::AddScaled(1.0F / buckets.size(), space.subwords[bucket], mean);
-  if (CorrectsSpelling(snapshot)) {
-    // One typo spoils most of a word's n-grams. Such a space's vectors have length 1.
-    constexpr float kIntendedWeight = 0.5F;
+  // One typo spoils most of a word's n-grams, so a space may lean to the word that was meant.
+  if (const float weight = space.record.subwords().intended_word_weight(); weight > 0) {
     if (const std::optional<WordId> intended = snapshot.speller.Intended(word))
-      simd::AddScaled(kIntendedWeight, space.vectors.Row(*intended), mean);
+      simd::AddScaled(weight, space.vectors.Row(*intended), mean);
   }
   if (simd::Dot(mean, mean) == 0) return std::nullopt;
   return Term{.values = std::move(mean)};
@@ -137,10 +136,6 @@ std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view tex
 std::string Respelled(const Snapshot& snapshot, std::string_view word) {
   const bool folded = snapshot.space->record.options().tokenizer() == v1::TOKENIZER_UNICODE;
   return folded ? TokenizerOf(snapshot).Spelling(word) : Normalize(word);
-}
-
-bool CorrectsSpelling(const Snapshot& snapshot) {
-  return snapshot.space->record.options().model() == v1::MODEL_BLEND;
 }
 
 std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed) {

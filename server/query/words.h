@@ -23,9 +23,6 @@ std::vector<std::string> Tokenize(const Snapshot& snapshot, std::string_view tex
 // A word or a prefix in the letters that the space's tokenizer writes, or else in lower case.
 std::string Respelled(const Snapshot& snapshot, std::string_view word);
 
-// Whether a composed word gets part of the vector of the word that was probably meant.
-bool CorrectsSpelling(const Snapshot& snapshot);
-
 // As typed; else as the space's tokenizer would write it; else normalised and in lower case.
 std::optional<WordId> FindWord(const Snapshot& snapshot, const std::string& typed);
 

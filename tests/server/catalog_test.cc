@@ -2,6 +2,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include "server/catalog/stored_neighbors.h"
 #include "tests/server/serving.h"
 
@@ -26,6 +28,20 @@ TEST_F(Following, AVersionThatArrivesFileByFileIsServedOnceItIsWhole) {
   EXPECT_GE(catalog.failed_loads(), 1);
   catalog.Refresh();
   EXPECT_EQ(catalog.Find({"s"})->ref.version, 2);
+}
+
+TEST_F(Following, AVersionThatIsDamagedInPlaceGivesWayToTheOneBefore) {
+  for (int seed = 1; seed <= 2; ++seed) Publish(RandomSpace(50, 4, seed));
+  Catalog catalog(store_, {.serving = true}, log_);
+  catalog.Refresh();
+  for (const fs::path& file : fs::recursive_directory_iterator(store_.FolderOf({"s", 2}))) {
+    if (file.extension() != ".sst") continue;
+    std::fstream(file, std::ios::in | std::ios::out).seekp(200).write("damage", 6);
+    // The file system's clock may not have ticked since the version was published.
+    fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(1));
+  }
+  catalog.Refresh();
+  EXPECT_EQ(catalog.Find({"s"})->ref.version, 1);
 }
 
 TEST_F(Following, AVersionThatWouldNotFitIsRefusedAndPinnedOnesGiveWay) {
@@ -55,21 +71,19 @@ TEST_F(Following, AnIdleServerOpensNoDatabase) {
   ComputeNeighbors(*snapshot, 200, 1, [](size_t) { return true; });
   ASSERT_OK(SaveNeighbors(store_, *snapshot));
   const int events = inotify_init1(IN_NONBLOCK);
-  for (const fs::path& folder :
-       {store_.FolderOf({"s", 1}), store_.DerivedFolder({"s", 1}, "neighbors")})
-    ASSERT_GE(inotify_add_watch(events, folder.c_str(), IN_OPEN), 0);
+  for (const fs::path& file : fs::recursive_directory_iterator(store_.root())) {
+    if (file.extension() != ".sst") continue;
+    ASSERT_GE(inotify_add_watch(events, file.c_str(), IN_OPEN), 0);
+  }
   std::atomic<int> polls = 0;
   const Maintenance maintenance(catalog, {.poll_seconds = 0.002, .precompute_words = 200}, log_,
                                 [&] { ++polls; });
-  // It looks once, and then no more.
-  bool has_looked = false;
+  // It may look once, and then no more.
   EXPECT_TRUE(Eventually([&] {
     const int before = polls;
     Eventually([&] { return polls > before + 50; });
     std::array<char, 65536> buffer;
-    const bool opened = read(events, buffer.data(), buffer.size()) > 0;
-    has_looked |= opened;
-    return has_looked && !opened;
+    return read(events, buffer.data(), buffer.size()) <= 0;
   }));
   close(events);
 }

@@ -131,7 +131,7 @@ TEST_F(SearchFeatures, AnUnknownWordIsComposedFromItsNgrams) {
 
 TEST_F(SearchFeatures, ABlendLeansToTheWordThatWasMeant) {
   Space space = SpaceOf({{"réceive", {1, 0}}, {"rélieve", {0, 1}}, {"owl", {1, 0}}});
-  space.record.mutable_options()->set_model(v1::MODEL_BLEND);
+  space.record.mutable_subwords()->set_intended_word_weight(0.5);
   space.record.mutable_subwords()->set_buckets(1);
   space.subwords = Matrix(1, 2);
   Serve(space);
