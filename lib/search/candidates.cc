@@ -3,102 +3,60 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "lib/base/bisect.h"
+#include "lib/search/best_passages.h"
 
 namespace firth {
 namespace {
 
-// What BM25, at the terms' weights, counts for beside the cosine. Chosen with the weights of
-// ranking.cc.
-constexpr float kKeywordShare = 0.2F;
+// What BM25, at the terms' weights, counts for beside the cosine. From 0.2 to 0.6 the final nDCG is
+// the same, and the higher it is, the less depends on which clusters are searched.
+constexpr float kKeywordShare = 0.6F;
 
 // A collection of up to so many passages is always searched exhaustively.
 constexpr size_t kSmallCollection = 30'000;
 // A larger one compares the vectors of so many, reads so many postings, and compares the vectors
-// of so many more for their keywords. On a million passages of Wikipedia these were the least for
-// which the top ten agreed 98.5% with the exhaustive ones.
-constexpr size_t kProbedPassages = 6000;
-constexpr size_t kPostingsRead = 150'000;
-constexpr size_t kKeywordCandidates = 400;
+// of so many more for their keywords. On a million passages of Wikipedia these were about the
+// least for which the top ten agreed over 98% with the exhaustive ones.
+constexpr size_t kProbedPassages = 3000;
+constexpr size_t kPostingsRead = 300'000;
+constexpr size_t kKeywordCandidates = 900;
 
-// The best passages of distinct documents.
-class BestCandidates {
- public:
-  explicit BestCandidates(size_t count) : count_(count) {}
-
-  // Nothing at or below this need be offered.
-  float threshold() const { return threshold_; }
-
-  void Offer(const FoundPassage& candidate) {
-    held_.push_back(candidate);
-    if (held_.size() >= 3 * count_) Prune();
-  }
-
-  std::vector<FoundPassage> Finish() && {
-    Prune();
-    std::ranges::sort(held_, Better);
-    return std::move(held_);
-  }
-
- private:
-  static bool Better(const FoundPassage& a, const FoundPassage& b) {
-    return a.score() != b.score() ? a.score() > b.score()
-                                  : std::pair(a.ref, a.passage) < std::pair(b.ref, b.passage);
-  }
-
-  void Prune() {
-    std::ranges::sort(held_, [](const FoundPassage& a, const FoundPassage& b) {
-      return a.ref != b.ref ? a.ref < b.ref : Better(a, b);
-    });
-    held_.erase(std::ranges::unique(held_, {}, &FoundPassage::ref).begin(), held_.end());
-    if (held_.size() < count_) return;
-    std::ranges::nth_element(held_, held_.begin() + count_ - 1, Better);
-    held_.resize(count_);
-    // An equal score may still win by its document's place.
-    threshold_ = std::nextafter(held_.back().score(), -HUGE_VALF);
-  }
-
-  size_t count_;
-  float threshold_ = -HUGE_VALF;
-  std::vector<FoundPassage> held_;
-};
-
-// A scope within one segment.
+// Which passages of one segment may be results.
 class SegmentScope {
  public:
   SegmentScope(const Collection& collection, uint32_t place, const SearchScope& scope)
-      : collection_(collection), segment_(collection.segment(place)), place_(place), scope_(scope) {
-    for (const FieldTest& test : scope.where)
-      codes_.push_back(segment_.columns[test.column].CodesFor(test));
-  }
-
-  bool Passes(uint32_t passage) const {
-    for (size_t i = 0; i < codes_.size(); ++i) {
-      if (!segment_.columns[scope_.where[i].column].Passes(passage, codes_[i])) return false;
+      : deleted_(collection.deleted_passages(place)) {
+    const Segment& segment = collection.segment(place);
+    for (const FieldTest& test : scope.where) {
+      const Column& column = segment.columns[test.column];
+      tests_.emplace_back(&column, column.CodesFor(test));
     }
-    return true;
+    for (const DocumentRef ref : scope.excluded) {
+      if (ref.segment != place) continue;
+      for (const uint32_t passage : segment.PassagesOf(ref.document)) excluded_.push_back(passage);
+    }
+    std::ranges::sort(excluded_);
+    open_ = deleted_.empty() && tests_.empty() && excluded_.empty();
   }
 
-  // Nothing if its document is deleted or excluded.
-  std::optional<FoundPassage> Admit(uint32_t passage, float keywords, float meaning) const {
-    const DocumentRef ref{place_, segment_.passages[passage].document};
-    if (collection_.IsDeleted(ref) || std::ranges::binary_search(scope_.excluded, ref))
-      return std::nullopt;
-    return FoundPassage{ref, passage, keywords, meaning};
-  }
-
-  void Offer(uint32_t passage, float keywords, float meaning, BestCandidates& best) const {
-    if (keywords + meaning <= best.threshold()) return;
-    if (const auto candidate = Admit(passage, keywords, meaning)) best.Offer(*candidate);
-  }
+  bool Passes(uint32_t passage) const { return open_ || PassesEach(passage); }
 
  private:
-  const Collection& collection_;
-  const Segment& segment_;
-  uint32_t place_;
-  const SearchScope& scope_;
-  std::vector<Column::Codes> codes_;
+  bool PassesEach(uint32_t passage) const {
+    if (!deleted_.empty() && deleted_[passage]) return false;
+    for (const auto& [column, codes] : tests_) {
+      if (!column->Passes(passage, codes)) return false;
+    }
+    return !std::ranges::binary_search(excluded_, passage);
+  }
+
+  const std::vector<bool>& deleted_;
+  std::vector<std::pair<const Column*, Column::Codes>> tests_;
+  std::vector<uint32_t> excluded_;
+  bool open_;
 };
 
 bool IsExhaustive(const Collection& collection, bool asked) {
@@ -158,8 +116,9 @@ BlockSums SumsOfTerms(const Segment& segment, const TextModel& model, const Text
   return sums;
 }
 
-void SearchSegment(const Collection& collection, uint32_t place, const TextQuery& query,
-                   const SearchScope& whole_scope, BestCandidates& best) {
+std::vector<BestPassages::Entry> SearchSegment(const Collection& collection, uint32_t place,
+                                               const TextQuery& query,
+                                               const SearchScope& whole_scope, size_t count) {
   const Segment& segment = collection.segment(place);
   const SegmentScope scope(collection, place, whole_scope);
   const v1::SearchMode mode = whole_scope.mode;
@@ -180,35 +139,44 @@ void SearchSegment(const Collection& collection, uint32_t place, const TextQuery
           ? BlockSums()
           : SumsOfTerms(segment, collection.model(), query, mode == v1::SEARCH_MODE_KEYWORDS,
                         exhaustive ? SIZE_MAX : share * kPostingsRead + 1);
-  // With a vector, the best by keywords are gathered apart, to be given their cosines.
-  BestCandidates by_keywords(share * kKeywordCandidates + 1);
-  BestCandidates& matches = by_vector ? by_keywords : best;
+  BestPassages best(segment, count);
+  // With a vector, the best of the other passages are gathered apart, to be given their cosines.
+  BestPassages by_keywords(segment, share * kKeywordCandidates + 1);
+  BestPassages& matches = by_vector ? by_keywords : best;
   size_t next = 0;
   for (uint64_t first = 0; first < segment.passages.size(); first += BlockSums::kBlock) {
     sums.Fill(first);
     for (; next < nearby.size() && nearby[next] < first + BlockSums::kBlock; ++next)
-      scope.Offer(nearby[next], sums.Take(nearby[next]), cosines[next], best);
-    sums.Drain([&](uint32_t passage, float sum) {
-      if (sum > std::max(0.0F, matches.threshold()) && scope.Passes(passage))
-        scope.Offer(passage, sum, 0, matches);
-    });
+      best.Offer(nearby[next], sums.Take(nearby[next]), cosines[next]);
+    for (const auto& [offset, sum] : sums.TakeFrom(matches.threshold())) {
+      if (scope.Passes(first + offset)) matches.Offer(first + offset, sum, 0);
+    }
   }
-  const std::vector<FoundPassage> found = std::move(by_keywords).Finish();
+  const std::vector<BestPassages::Entry> found = std::move(by_keywords).Finish();
   std::vector<uint32_t> passages(found.size());
-  std::ranges::transform(found, passages.begin(), &FoundPassage::passage);
-  if (!found.empty()) cosines = segment.vectors.Dots(passages, query.vector);
-  for (size_t i = 0; i < found.size(); ++i)
-    scope.Offer(passages[i], found[i].keywords, cosines[i], best);
+  std::ranges::transform(found, passages.begin(), &BestPassages::Entry::passage);
+  cosines = segment.vectors.Dots(passages, query.vector);
+  for (size_t i = 0; i < found.size(); ++i) best.Offer(passages[i], found[i].keywords, cosines[i]);
+  return std::move(best).Finish();
 }
 
 }  // namespace
 
 std::vector<FoundPassage> FindCandidates(const Collection& collection, const TextQuery& query,
                                          const SearchScope& scope, size_t count) {
-  BestCandidates best(count);
-  for (uint32_t place = 0; place < collection.segments(); ++place)
-    SearchSegment(collection, place, query, scope, best);
-  return std::move(best).Finish();
+  std::vector<FoundPassage> found;
+  for (uint32_t place = 0; place < collection.segments(); ++place) {
+    for (const auto& [score, passage, keywords] :
+         SearchSegment(collection, place, query, scope, count)) {
+      const DocumentRef ref{place, collection.segment(place).passages[passage].document};
+      found.push_back({ref, passage, keywords, score - keywords});
+    }
+  }
+  std::ranges::sort(found, {}, [](const FoundPassage& passage) {
+    return std::tuple(-passage.score(), passage.ref.segment, passage.passage);
+  });
+  found.resize(std::min(found.size(), count));
+  return found;
 }
 
 std::vector<FoundPassage> FindByTitle(const Collection& collection, const TextQuery& query,
@@ -222,9 +190,9 @@ std::vector<FoundPassage> FindByTitle(const Collection& collection, const TextQu
       for (; at < segment.titles.size() && segment.titles[at].hash == hash && found.size() < count;
            ++at) {
         if (!scope) scope.emplace(collection, place, whole_scope);
-        const uint32_t passage = segment.PassagesOf(segment.titles[at].document).front();
-        if (!scope->Passes(passage)) continue;
-        if (const auto candidate = scope->Admit(passage, 0, 0)) found.push_back(*candidate);
+        const auto document = static_cast<uint32_t>(segment.titles[at].document);
+        const uint32_t passage = segment.PassagesOf(document).front();
+        if (scope->Passes(passage)) found.push_back({{place, document}, passage});
       }
     }
   }
@@ -232,7 +200,7 @@ std::vector<FoundPassage> FindByTitle(const Collection& collection, const TextQu
 }
 
 size_t ComparedVectors(const Collection& collection, bool exhaustive) {
-  return IsExhaustive(collection, exhaustive) ? collection.passages() : 3 * kProbedPassages;
+  return IsExhaustive(collection, exhaustive) ? collection.passages() : 8 * kProbedPassages;
 }
 
 }  // namespace firth

@@ -24,7 +24,7 @@ struct FoundPassage {
 struct SearchScope {
   v1::SearchMode mode = v1::SEARCH_MODE_UNSPECIFIED;
   std::vector<FieldTest> where;
-  std::vector<DocumentRef> excluded;  // Ascending.
+  std::vector<DocumentRef> excluded;
   // Otherwise a large collection is searched only in the clusters nearest to the query and by its
   // rarer terms. Keywords alone are always exact.
   bool exhaustive = false;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/base/bisect.h"
 #include "lib/simd/vector_ops.h"
 
 namespace firth {
@@ -31,10 +30,16 @@ StatusOr<Collection> Collection::Open(const Space& space) {
     FIRTH_ASSIGN_OR_RETURN(const Part part, PartOf(space.parts, SegmentName(number)));
     FIRTH_ASSIGN_OR_RETURN(collection.segments_.emplace_back(),
                            Segment::Open(part, collection.record().kept_fields_size()));
-    collection.passages_ += collection.segments_.back()->passages.size();
+    const Segment& segment = *collection.segments_.back();
+    collection.passages_ += segment.passages.size();
     FIRTH_ASSIGN_OR_RETURN(const Part deletions, PartOf(space.parts, kDeletionsPart));
     FIRTH_ASSIGN_OR_RETURN(collection.deleted_.emplace_back(),
                            deletions.Get<uint32_t>(SegmentName(number)));
+    std::vector<bool>& marks = collection.deleted_passages_.emplace_back();
+    for (const uint32_t document : collection.deleted_.back()) {
+      marks.resize(segment.passages.size());
+      for (const uint32_t passage : segment.PassagesOf(document)) marks[passage] = true;
+    }
   }
   return collection;
 }
@@ -49,9 +54,8 @@ std::optional<WordId> Collection::RowOfWord(std::string_view word) const {
 }
 
 bool Collection::IsDeleted(DocumentRef ref) const {
-  const Array<uint32_t>& list = deleted_[ref.segment];
-  const size_t place = LowerBound(list, ref.document);
-  return place < list.size() && list[place] == ref.document;
+  const std::vector<bool>& marks = deleted_passages_[ref.segment];
+  return !marks.empty() && marks[segment(ref.segment).PassagesOf(ref.document).front()];
 }
 
 std::optional<DocumentRef> Collection::Find(std::string_view id) const {

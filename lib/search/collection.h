@@ -26,7 +26,7 @@ struct DocumentRef {
 };
 
 // The documents of one version of a search space: its segments, less what was deleted from them.
-// Opening reads next to nothing. Thread-safe.
+// Opening reads only the deletions. Thread-safe.
 class Collection {
  public:
   // `space` has a record with `search`, and must outlive the collection.
@@ -49,6 +49,8 @@ class Collection {
 
   // Ascending.
   const Array<uint32_t>& deleted(size_t place) const { return deleted_[place]; }
+  // For each passage, whether its document was deleted. Empty if none was.
+  const std::vector<bool>& deleted_passages(size_t place) const { return deleted_passages_[place]; }
   bool IsDeleted(DocumentRef ref) const;
   std::optional<DocumentRef> Find(std::string_view id) const;
   // The first document from this place on that was not deleted.
@@ -65,6 +67,7 @@ class Collection {
   TextModel model_;
   std::vector<std::unique_ptr<Segment>> segments_;
   std::vector<Array<uint32_t>> deleted_;
+  std::vector<std::vector<bool>> deleted_passages_;
   size_t passages_ = 0;
 };
 

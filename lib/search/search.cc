@@ -58,7 +58,6 @@ SearchResult Search(const Collection& collection, const TextQuery& query, Search
   if (count > hits.size() && !hits.empty()) {
     // The rest follow in the first stage's exact order, so that pages neither overlap nor miss one.
     for (const SearchHit& hit : hits) scope.excluded.push_back(hit.ref);
-    std::ranges::sort(scope.excluded);
     scope.exhaustive = true;
     const std::vector<FoundPassage> rest =
         FindCandidates(collection, query, scope, count - hits.size());

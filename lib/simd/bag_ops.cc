@@ -1,6 +1,7 @@
 #include "lib/simd/bag_ops.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
@@ -99,6 +100,24 @@ void DotByteRows(std::span<const ByteRow> left, ConstRows right, size_t dim, flo
   }
 }
 
+size_t TakeLargeValues(float least, std::span<float> values, Cell* found) {
+  const Floats d;
+  size_t count = 0;
+  for (size_t at = 0; at < values.size(); at += kLanes) {
+    const auto large = hn::Ge(hn::LoadU(d, &values[at]), hn::Set(d, least));
+    if (HWY_UNLIKELY(!hn::AllFalse(d, large))) {
+      uint64_t bits = 0;
+      hn::StoreMaskBits(d, large, reinterpret_cast<uint8_t*>(&bits));
+      for (; bits != 0; bits &= bits - 1) {
+        const auto place = static_cast<uint32_t>(at + std::countr_zero(bits));
+        found[count++] = {place, values[place]};
+      }
+    }
+    hn::StoreU(hn::Zero(d), d, &values[at]);
+  }
+  return count;
+}
+
 void Softmax(float sharpness, std::span<float> values) {
   const Floats d;
   Vector sums = hn::Zero(d);
@@ -122,7 +141,12 @@ namespace firth::simd {
 
 HWY_EXPORT(SumWeightedRows);
 HWY_EXPORT(DotByteRows);
+HWY_EXPORT(TakeLargeValues);
 HWY_EXPORT(Softmax);
+
+size_t TakeLargeValues(float least, std::span<float> values, Cell* found) {
+  return HWY_DYNAMIC_DISPATCH(TakeLargeValues)(least, values, found);
+}
 
 void SumWeightedRows(ConstRows rows, const float* weights, size_t dim, float* sum) {
   HWY_DYNAMIC_DISPATCH(SumWeightedRows)(rows, weights, dim, sum);

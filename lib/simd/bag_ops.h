@@ -6,6 +6,7 @@
 #include <span>
 
 #include "lib/simd/row_ops.h"
+#include "lib/simd/sparse_ops.h"
 
 namespace firth::simd {
 
@@ -21,6 +22,10 @@ struct ByteRow {
 
 // products[i * right.size() + j] = left[i] . right[j]. No row need be aligned or padded.
 void DotByteRows(std::span<const ByteRow> left, ConstRows right, size_t dim, float* products);
+
+// Lists the values from `least` up with their places, returns how many, and sets every value to 0.
+// Their number is a multiple of 16.
+size_t TakeLargeValues(float least, std::span<float> values, Cell* found);
 
 // Replaces each x by exp(sharpness * x), over the sum of those. No x is far above 1.
 void Softmax(float sharpness, std::span<float> values);

@@ -112,7 +112,7 @@ void AddSearchCost(Cost& cost, size_t query_bytes, bool exhaustive, size_t condi
   // The passages that match are longer than most, and they have joined tokens too.
   AddRankingCost(cost, query_bytes, ranked, 3 * ranked * collection.record().mean_length());
   cost.AddSeconds(compared * kVectorSeconds + kTestSeconds * conditions * collection.passages());
-  cost.AddScratch(compared * kVectorBytes + sizeof(float) * BlockSums::kBlock);
+  cost.AddScratch(compared * kVectorBytes + 3 * sizeof(float) * BlockSums::kBlock);
   cost.AddWait();  // The first respelling of a long word lists a segment's words.
 }
 

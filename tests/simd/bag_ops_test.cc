@@ -67,6 +67,17 @@ TEST_P(BagKernels, DotByteRowsOfAnyShape) {
   }
 }
 
+TEST_P(BagKernels, TakeLargeValues) {
+  const std::vector<float> before = Values(208);
+  std::vector<float> values = before;
+  std::vector<Cell> found(values.size());
+  found.resize(TakeLargeValues(before[5], values, found.data()));
+  EXPECT_EQ(values, std::vector<float>(values.size()));
+  for (const Cell& cell : found) values[cell.column] += cell.value;
+  for (size_t i = 0; i < values.size(); ++i)
+    ASSERT_EQ(values[i], before[i] >= before[5] ? before[i] : 0);
+}
+
 TEST_P(BagKernels, Softmax) {
   for (const size_t count : {1, 10, 16, 259}) {
     const std::vector<float> before = Values(count);

@@ -1,8 +1,11 @@
 #include "lib/index/postings/postings.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "lib/base/bisect.h"
+#include "lib/simd/bag_ops.h"
 
 namespace firth {
 
@@ -68,8 +71,15 @@ void BlockSums::Fill(uint32_t first) {
     size_t at = 0;
     for (; at < texts.size() && texts[at] < end; ++at)
       sums[texts[at] % kBlock] += weight * impacts[at];
-    cursor.in_block = at;
+    cursor.rest = {texts.subspan(at), impacts.subspan(at)};
+    filled_ |= at > 0;
   }
+}
+
+std::span<const simd::Cell> BlockSums::TakeFrom(float least) {
+  if (!std::exchange(filled_, false)) return {};
+  least = std::max(least, std::numeric_limits<float>::min());
+  return std::span(taken_).first(simd::TakeLargeValues(least, sums_, taken_.data()));
 }
 
 }  // namespace firth

@@ -8,6 +8,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "lib/base/status.h"
+#include "lib/simd/sparse_ops.h"
 #include "lib/space/bm25.h"
 #include "lib/space/part.h"
 
@@ -62,24 +63,20 @@ class BlockSums {
   // The sum of a text of the block, which is then 0.
   float Take(uint32_t text) { return std::exchange(sums_[text % kBlock], 0); }
 
-  // Clears the block, calling visit(text, sum) for each posting. A text's later calls have sum 0.
-  void Drain(auto visit) {
-    for (Cursor& cursor : lists_) {
-      for (const uint32_t text : cursor.rest.texts.first(cursor.in_block)) visit(text, Take(text));
-      cursor.rest = {cursor.rest.texts.subspan(cursor.in_block),
-                     cursor.rest.impacts.subspan(cursor.in_block)};
-    }
-  }
+  // Clears the block. Gives the sums that are above 0 and at least `least`, with their texts'
+  // places in the block. They last until the next call.
+  std::span<const simd::Cell> TakeFrom(float least);
 
  private:
   struct Cursor {
     PostingList rest;
     float weight;
-    size_t in_block = 0;
   };
 
   std::vector<Cursor> lists_;
   std::vector<float> sums_ = std::vector<float>(kBlock);
+  std::vector<simd::Cell> taken_ = std::vector<simd::Cell>(kBlock);
+  bool filled_ = false;
 };
 
 }  // namespace firth
