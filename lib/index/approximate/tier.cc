@@ -27,7 +27,7 @@ Status ApproximateTier::Open() const {
 StatusOr<std::optional<Answer>> ApproximateTier::Search(const Query& query) const {
   if (!ApproximateIndex::Suits(exact_.scorer(), query)) return std::nullopt;
   // Damage is reported, but an index that only this build's FAISS cannot read is done without.
-  if (const Status opened = Open(); absl::IsDataLoss(opened)) return opened;
+  if (Status opened = Open(); absl::IsDataLoss(opened)) return opened;
   const ApproximateIndex* index = index_;
   if (index == nullptr) {
     if (query.metric == v1::METRIC_COSINE && exact_.scorer().rows() >= GraphIndex::kLeastRows)
