@@ -5,7 +5,6 @@
 #include <string_view>
 #include <utility>
 
-#include <absl/cleanup/cleanup.h>
 #include <fmt/compile.h>
 #include <boost/asio/post.hpp>
 #include <boost/beast/core/string.hpp>
@@ -190,20 +189,23 @@ std::optional<HttpReply> HttpConnection::Screen(const Parser& parser,
 LoopTask<std::optional<HttpReply>> HttpConnection::AwaitReply(HttpExchange& exchange) {
   if (std::optional<HttpReply> reply = exchange.TakeReply(nullptr)) co_return reply;
   stream_->NeverExpire();
-  const absl::Cleanup abandon = [&exchange] { exchange.Abandon(); };
-  const std::function<void()> wake = [weak = weak_from_this(),
-                                      executor = reply_wait_.get_executor()] {
+  for (;;) {
+    if (std::optional<HttpReply> reply = exchange.TakeReply(Waker())) co_return reply;
+    reply_wait_.expires_after(kLeaverCheckTime);
+    boost::system::error_code woken;
+    co_await reply_wait_.async_wait(Into(woken));
+    if (!woken && stream_->Closed()) break;
+  }
+  exchange.Abandon();
+  co_return std::nullopt;
+}
+
+std::function<void()> HttpConnection::Waker() {
+  return [weak = weak_from_this(), executor = reply_wait_.get_executor()] {
     boost::asio::post(executor, [weak] {
       if (const auto self = weak.lock()) self->reply_wait_.cancel();
     });
   };
-  for (;;) {
-    if (std::optional<HttpReply> reply = exchange.TakeReply(wake)) co_return reply;
-    reply_wait_.expires_after(kLeaverCheckTime);
-    boost::system::error_code woken;
-    co_await reply_wait_.async_wait(Into(woken));
-    if (!woken && stream_->Closed()) co_return std::nullopt;
-  }
 }
 
 LoopTask<bool> HttpConnection::Send(const HttpReply& reply, bool with_body, bool keep_alive) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,6 +44,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   std::optional<HttpReply> Screen(const Parser& parser, HttpExchange& exchange) const;
   // Nothing if the client leaves first.
   LoopTask<std::optional<HttpReply>> AwaitReply(HttpExchange& exchange);
+  // Ends AwaitReply's sleep, from any thread.
+  std::function<void()> Waker();
   LoopTask<bool> Send(const HttpReply& reply, bool with_body, bool keep_alive);
 
   const HttpSite& site_;
