@@ -10,6 +10,7 @@ import html
 import itertools
 import json
 import lzma
+import os
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -103,6 +104,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, f"documents.{name}")
             WRITERS[name](path, zip(range(count), itertools.cycle(texts)))
+            os.sync()
             flags = f"--model count --window 1 --max-words 2 --threads {args.threads}".split()
             train = Step(
                 [args.firth, "train", path, "--name", "s", "--store", f"{scratch}/s", *flags]

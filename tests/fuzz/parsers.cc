@@ -1,5 +1,5 @@
 // A libFuzzer target for every parser of files that firth has. FUZZ_PARSER chooses one of vectors,
-// corpus, counts and tests.
+// corpus, lists, counts and tests.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,9 +8,11 @@
 #include "cli/eval/test_set.h"
 #include "lib/formats/export.h"
 #include "lib/formats/import.h"
-#include "lib/records/read_chunks.h"
+#include "lib/records/lists.h"
+#include "lib/records/markup/markup.h"
+#include "lib/records/records.h"
+#include "lib/text/tokenizer.h"
 #include "lib/text/utf8.h"
-#include "trainer/corpus/chunk_encoder.h"
 #include "trainer/count/count_table.h"
 
 namespace firth {
@@ -39,18 +41,34 @@ void FuzzVectors(const fs::path& path, Reporter& reporter) {
     Require(back->vectors.Row(id) == space->vectors.Row(id));
 }
 
-void FuzzCorpus(const fs::path& path, v1::Tokenizer tokenizer, Reporter& reporter) {
-  const RecordSource source{.paths = {path}};
-  v1::TrainingOptions options;
-  options.set_tokenizer(tokenizer);
-  ChunkEncoder encoder(source, options, nullptr);
-  EncodedChunk encoded;
-  Tally tally(source);
-  ReadChunks(source, true, tally, [&](const Chunk& chunk) {
-    return encoder.Encode(chunk, encoded);
+// The input's length chooses its format, since most formats are told by a file's name.
+void FuzzCorpus(const fs::path& path, size_t size, Reporter& reporter) {
+  constexpr size_t kLayouts = static_cast<size_t>(DocumentLayout::kWikiExtractor) + 1;
+  const RecordSource source{
+      .paths = {path},
+      .layout = static_cast<DocumentLayout>(size % 2 == 0 ? 0 : size / 2 % kLayouts),
+      .kept_fields = {"a.b"},
+      .fields_may_be_absent = true};
+  static Tokenizer tokenizer(v1::TOKENIZER_UNICODE, kTokenizerVersion);
+  ReadRecords(source, reporter, [&](const Record& record) {
+    Require(IsValidUtf8(record.Id()));
+    for (const std::string_view text : record.texts) {
+      Require(IsValidUtf8(text) && IsValidUtf8(TextOfWikitext(text)));
+      tokenizer.Split(text,
+                      [](std::string_view word) { Require(!word.empty() && IsValidUtf8(word)); });
+      tokenizer.SplitForSearch(text, [&](const SearchToken& token) {
+        Require(!token.text.empty() && IsValidUtf8(token.text) && token.begin < token.end &&
+                token.end <= text.size());
+      });
+    }
+    return OkStatus();
   }).IgnoreError();
-  tally.Conclude(reporter).IgnoreError();
-  RequireText(encoder.counted.words);
+}
+
+void FuzzLists(const fs::path& path) {
+  for (const auto& items : {ReadWordList(path), ReadTexts(path)})
+    Require(!items.ok() || std::ranges::all_of(*items, IsValidUtf8));
+  ReadColumns(path, {{"query"}, {"id"}}, [](auto&&...) { return OkStatus(); }).IgnoreError();
 }
 
 void Fuzz(std::string_view parser, std::string_view bytes) {
@@ -60,9 +78,8 @@ void Fuzz(std::string_view parser, std::string_view bytes) {
   const fs::path path = fmt::format("/proc/self/fd/{}", file);
   std::ostream nowhere(nullptr);
   Reporter reporter(nowhere, false);
-  if (parser == "corpus")
-    return FuzzCorpus(
-        path, bytes.size() % 2 == 0 ? v1::TOKENIZER_UNICODE : v1::TOKENIZER_WHITESPACE, reporter);
+  if (parser == "corpus") return FuzzCorpus(path, bytes.size(), reporter);
+  if (parser == "lists") return FuzzLists(path);
   if (parser == "tests") return ReadTestSet(path).IgnoreError();
   if (parser != "counts") return FuzzVectors(path, reporter);
   Space space;
