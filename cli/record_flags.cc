@@ -34,7 +34,8 @@ std::vector<CLI::Option*> AddRecordFlags(CLI::App& app, RecordSource& source) {
                      "How many may be skipped [5, or one in a hundred]")
           ->check(CLI::NonNegativeNumber.description(""))
           ->type_name("N"),
-      app.add_flag("--keep-markup", source.keep_markup, "Take HTML in a field for text"),
+      app.add_flag("--keep-markup", source.keep_markup,
+                   "Leave HTML in fields, and colour codes, in the text"),
       app.add_option("--encoding", source.encoding,
                      "Such as windows-1252, if the text is not UTF-8")};
   for (CLI::Option* option : options) option->group("Corpus");

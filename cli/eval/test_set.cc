@@ -36,6 +36,15 @@ size_t UsualWidth(std::span<const TableRow> rows) {
       ->first;
 }
 
+// A row of single words that lacks only its last cell is a faulty question.
+bool IsTitle(const TableRow& row, size_t width) {
+  const bool lacks_last =
+      row.cells.size() > 1 && row.cells.size() + 1 == width && row.trailing_empty_cells > 0 &&
+      std::ranges::none_of(row.cells,
+                           [](const std::string& cell) { return cell.find(' ') != cell.npos; });
+  return row.cells.size() != width && !lacks_last;
+}
+
 size_t DistinctCells(std::span<const TableRow> rows, size_t column) {
   std::set<std::string_view> cells;
   for (const TableRow& row : rows) {
@@ -93,32 +102,28 @@ bool IsIndex(std::span<const TableRow> rows, size_t column) {
          2 * DistinctCells(rows, column) > rows.size();
 }
 
-// A header that has a category and a word settles it, whatever else the table holds.
-std::optional<Layout> NamedCategories(const TableRow& header) {
-  std::optional<size_t> category;
-  std::optional<size_t> word;
-  for (size_t column = 0; column < header.cells.size(); ++column) {
-    const std::string name = Normalize(header.cells[column]);
-    if (name == "category" || name == "class") category = column;
-    if (name == "word") word = column;
-  }
-  if (!category || !word) return std::nullopt;
-  return Layout{Kind::kCategories, {*word}, {}, category};
-}
-
-// Among five columns of words, the one with each analogy's section: it is named so, or it is first
-// and repeats, which the prompts of synonym choices do not.
-std::optional<size_t> SectionColumn(const TableRow* header, std::span<const TableRow> rows,
-                                    std::span<const size_t> text) {
-  if (text.size() != 5) return std::nullopt;
-  static const std::set<std::string> kNames = {"type",     "category", "section",
-                                               "relation", "class",    "group"};
-  for (const size_t column : text) {
-    if (header != nullptr && column < header->cells.size() &&
-        kNames.contains(Normalize(header->cells[column])))
-      return column;
-  }
-  return 4 * DistinctCells(rows, text[0]) <= rows.size() ? std::optional(text[0]) : std::nullopt;
+// A header that names the columns of categories or analogies settles it, whatever else the table
+// holds.
+std::optional<Layout> NamedLayout(const TableRow& header) {
+  const auto column = [&](std::initializer_list<std::string_view> names) -> std::optional<size_t> {
+    for (size_t i = 0; i < header.cells.size(); ++i) {
+      std::string name = Normalize(header.cells[i]);
+      std::erase_if(name, [](char c) { return c == ' ' || c == '_'; });
+      if (std::ranges::count(names, name) > 0) return i;
+    }
+    return std::nullopt;
+  };
+  const auto category = column({"category", "class"});
+  const auto word = column({"word"});
+  if (category && word) return Layout{Kind::kCategories, {*word}, {}, category};
+  const auto section = column({"type", "category", "section", "relation", "class", "group"});
+  const auto a = column({"word1", "w1", "a"});
+  const auto b = column({"word2", "w2", "b"});
+  const auto c = column({"word3", "w3", "c"});
+  const auto d = column({"word4", "w4", "d", "target", "expected", "answer"});
+  // "a b c d" alone may be a question.
+  if (!a || !b || !c || !d || (!section && header.cells[*a].size() == 1)) return std::nullopt;
+  return Layout{Kind::kAnalogies, {*a, *b, *c, *d}, {}, section};
 }
 
 std::optional<Layout> Recognize(const TableRow* header, std::span<const TableRow> rows,
@@ -135,7 +140,9 @@ std::optional<Layout> Recognize(const TableRow* header, std::span<const TableRow
     }
   }
   if (rating && text.size() >= 2) return Layout{Kind::kRatings, {text[0], text[1]}, rating};
-  const std::optional<size_t> section = SectionColumn(header, rows, text);
+  // A first column of five that repeats holds sections: the prompts of synonym choices differ.
+  std::optional<size_t> section;
+  if (text.size() == 5 && 4 * DistinctCells(rows, text[0]) <= rows.size()) section = text[0];
   std::erase(text, section);
   // A prompt with three choices has four words too.
   const auto names_choice = [](const std::string& cell) {
@@ -190,9 +197,8 @@ StatusOr<TestSet> ReadTestSet(const fs::path& path) {
   // Titles have another width, or come before the first section.
   const auto first_section = std::ranges::find_if(rows, IsSection) - rows.begin();
   if (first_section < std::min<ptrdiff_t>(4, rows.size())) rows = rows.subspan(first_section);
-  while (rows.size() > 1 && !IsSection(rows[0]) && rows[0].cells.size() != width)
-    rows = rows.subspan(1);
-  std::optional<Layout> layout = NamedCategories(rows[0]);
+  while (rows.size() > 1 && !IsSection(rows[0]) && IsTitle(rows[0], width)) rows = rows.subspan(1);
+  std::optional<Layout> layout = NamedLayout(rows[0]);
   const bool has_header = layout || (rows.size() > 1 && IsWordHeader(rows[0]));
   const TableRow* header = has_header ? rows.data() : nullptr;
   rows = rows.subspan(has_header);

@@ -40,7 +40,8 @@ class JsonCutter {
     for (;;) {
       FIRTH_ASSIGN_OR_RETURN(const char next, NextToken());
       if (next == kEnd) break;
-      FIRTH_RETURN_IF_ERROR(Cut(next, path));
+      FIRTH_RETURN_IF_ERROR(next == '[' || next == '{' || next == '"' ? Cut(next, path)
+                                                                      : SkipRemark());
     }
     if (path.empty() || found_path_) return OkStatus();
     return Invalid("{}: --records-field {} names no field; the fields are {}", input_.name(),
@@ -85,6 +86,13 @@ class JsonCutter {
     }
     return Invalid("{}; if it holds the records, name their array with --records-field",
                    MessageOf(RecordTooLong(input_.name(), line_)));
+  }
+
+  Status SkipRemark() {
+    FIRTH_ASSIGN_OR_RETURN(std::string_view line, input_.PeekLine(0, kMaxRecordBytes));
+    line = WithoutLineEnding(line);
+    input_.Skip(line.size());
+    return chunks_.SkipBadRecord(line_, "expected JSON, found " + Quoted(line));
   }
 
   Status CutRecord(uint64_t index) {

@@ -131,7 +131,7 @@ Status CutExtractedArticles(Input& input, ChunkWriter& chunks) {
       if (!Trim(*line).empty())
         FIRTH_RETURN_IF_ERROR(chunks.SkipBadRecord(input.line(), "expected <doc id=...>"));
     } else if (Trim(*line) != "</doc>") {
-      if (text.append(*line).append("\n").size() > kMaxRecordBytes)
+      if (text.append(Trim(*line)).append("\n").size() > kMaxRecordBytes)
         return RecordTooLong(input.name(), first_line);
     } else {
       const std::string title = AttributeOf(tag, "title");

@@ -44,7 +44,10 @@ std::vector<std::optional<size_t>> Fields::Locate(std::span<const std::string> c
     }
   }
   // There is nothing to choose in a table of one column.
-  if (!named_texts_ && names.size() == 1) places[0].reset(), places[1] = 0;
+  if (!named_texts_ && names.size() == 1 && !places[id()]) {
+    places[0].reset();
+    places[1] = 0;
+  }
   return places;
 }
 

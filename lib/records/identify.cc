@@ -35,6 +35,19 @@ bool StartsLikeJson(std::string_view text) {
   return array && text.starts_with('"');
 }
 
+// As against one array, or indented objects that follow one another as jq writes them.
+bool HasValueOnEachLine(std::string_view json, bool named_lines) {
+  const std::string_view first = Trim(json.substr(0, json.find_first_of("\r\n")));
+  const std::string_view rest = AfterFirstLine(json);
+  if (json.starts_with('[')) {
+    return first.ends_with(']') && !Trim(first.substr(1)).starts_with('{') &&
+           (rest.starts_with('[') || named_lines);
+  }
+  if (first.ends_with('}')) return !rest.empty() || named_lines;
+  // The first record may be the one that is cut short.
+  return rest.starts_with('{') && !first.ends_with('[') && !first.ends_with(',');
+}
+
 std::optional<DocumentLayout> MarkupFormat(std::string_view start, const std::string& extension) {
   if (IsAnyOf(extension, {"html", "htm", "xhtml"})) return DocumentLayout::kHtml;
   if (IsAnyOf(extension, {"md", "markdown", "mdx"})) return DocumentLayout::kMarkdown;
@@ -62,27 +75,18 @@ StatusOr<std::optional<DocumentLayout>> IdentifyJson(Input& input) {
   text = Trim(text);
   const std::string extension = ExtensionOf(input.name());
   const bool named_lines = IsAnyOf(extension, {"jsonl", "ndjson"});
-  const std::string_view first = Trim(text.substr(0, text.find_first_of("\r\n")));
-  const std::string_view rest = AfterFirstLine(text);
-  if (text.starts_with('{') && (StartsLikeJson(text) || named_lines || extension == "json")) {
-    // Indented objects may follow one another, as jq writes them.
-    const bool lines = first.ends_with('}') ? !rest.empty() || named_lines
-                                            : rest.starts_with('{') && !first.ends_with('[') &&
-                                                  !first.ends_with(',');
-    return lines ? DocumentLayout::kJsonLines : DocumentLayout::kJson;
-  }
-  if (text.starts_with('[') && (StartsLikeJson(text) || named_lines || extension == "json")) {
-    const bool token_lists = first.ends_with(']') && !Trim(first.substr(1)).starts_with('{') &&
-                             (rest.starts_with('[') || named_lines);
-    return token_lists ? DocumentLayout::kJsonLines : DocumentLayout::kJson;
-  }
+  const bool named = named_lines || extension == "json";
   // A remark above the first object must not turn the file into prose.
-  const auto object = [](std::string_view line) {
-    return line.starts_with('{') && StartsLikeJson(line);
-  };
-  const bool lines = named_lines || (extension == "json" && text.starts_with('"')) ||
-                     object(rest) || object(AfterFirstLine(rest));
-  return lines ? std::optional(DocumentLayout::kJsonLines) : std::nullopt;
+  std::string_view start = text;
+  for (int remarks = 0; remarks < 2 && !StartsLikeJson(start); ++remarks)
+    start = AfterFirstLine(start);
+  const bool objects = StartsLikeJson(start) && start[start.find_first_not_of("[ \t\r\n")] == '{';
+  if (objects && !(named && text.starts_with('['))) text = start;
+  if (!StartsLikeJson(text) && !(named && text.find_first_of("[{") == 0))
+    return named_lines || (named && text.starts_with('"'))
+               ? std::optional(DocumentLayout::kJsonLines)
+               : std::nullopt;
+  return HasValueOnEachLine(text, named_lines) ? DocumentLayout::kJsonLines : DocumentLayout::kJson;
 }
 
 StatusOr<std::optional<ForeignFormat>> Identify(Input& input, const RecordSource& source,

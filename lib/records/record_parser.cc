@@ -95,9 +95,12 @@ bool RecordParser::FillFromCells(const Chunk& chunk, size_t row) {
 
 void RecordParser::RemoveMarkup(const FileLayout& file) {
   const bool extracted = file.format == DocumentLayout::kWikiExtractor;
-  if (source_.keep_markup || (IsPage(file.format) && !extracted)) return;
+  const bool may_hold_html = extracted || !(IsPage(file.format) || IsPlainText(file.format));
   for (size_t field = 0; field < fields_.texts(); ++field) {
-    std::optional<std::string> text = TextIfHtml(record_.texts[field]);
+    if (std::optional<std::string> plain = TextIfColored(record_.texts[field]))
+      record_.texts[field] = texts_[field] = *std::move(plain);
+    std::optional<std::string> text =
+        may_hold_html ? TextIfHtml(record_.texts[field]) : std::nullopt;
     if (!text) continue;
     record_.texts[field] = texts_[field] = *std::move(text);
     if (!extracted) tally.with_markup.Add({file.number, record_.line}, record_.Place());
@@ -148,8 +151,8 @@ Status RecordParser::Parse(const Chunk& chunk, RecordVisitor visit) {
       if (tally.records_with_fields == kPatientRecords)
         FIRTH_RETURN_IF_ERROR(tally.CheckTextAndId());
       if (!wanted) continue;
-      RemoveMarkup(file);
     }
+    if (!source_.keep_markup && !source_.any_bytes) RemoveMarkup(file);
     tally.records += !record_.continues;
     FIRTH_RETURN_IF_ERROR(visit(record_));
   }

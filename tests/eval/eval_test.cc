@@ -43,12 +43,15 @@ TEST_F(TestSets, AFaultyFirstRowIsNoHeader) {
         ErrorOf(ReadTestSet(Write("set", fmt::format("owl\tfox\t{}\nelk\tyak\t8\n", rating)))),
         HasSubstr("set:1: expected a number in column 3"));
   }
+  EXPECT_THAT(ErrorOf(ReadTestSet(Write("set", "a,b,\nelk,yak,8\nowl,fox,2\n"))),
+              HasSubstr("set:1: "));
   EXPECT_EQ(Ok(ReadTestSet(Write("set", "Wort 1;Wort 2;Note\nelk;yak;8\n"))).questions.size(), 1);
 }
 
 TEST_F(TestSets, AColumnMayHoldAnAnalogysSection) {
   for (const char* text :
        {",type,word1,word2,word3,target\n0,family,he,she,king,queen\n1,size,a,b,c,d\n",
+        "target,word3,word2,word1,type,note,\nqueen,king,she,he,family,checked,0\n",
         R"([{"a":"he","b":"she","c":"king","d":"queen","section":"family"}])"}) {
     const TestSet set = Ok(ReadTestSet(Write("set", text)));
     EXPECT_EQ(set.kind, Kind::kAnalogies);

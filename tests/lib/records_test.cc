@@ -94,6 +94,17 @@ TEST_F(Records, JsonHoldsObjectsStringsOrTokens) {
   EXPECT_THAT(ErrorIn("a", "[\n\"owl\",\n\"fo"), HasSubstr("a:3: the JSON is cut short"));
 }
 
+TEST_F(Records, ARemarkAboveJsonIsOneBadRecord) {
+  EXPECT_THAT(Of("a", "// export\n[\n{\"text\":\n\"owl\"}]\n"), ElementsAre("a#1=owl"));
+  EXPECT_THAT(Of("a", "# export\n{\"text\":\"owl\"}\n{\"text\":\"fox\"}\n"),
+              ElementsAre("a:2=owl", "a:3=fox"));
+  EXPECT_THAT(messages_.str(), HasSubstr("a:1: expected JSON, found '// export'"));
+}
+
+TEST_F(Records, ColorCodesAreNoText) {
+  EXPECT_THAT(Of("a", "\x1B[1;32mowl\x1B[0m sees"), ElementsAre("a:1=owl sees"));
+}
+
 TEST_F(Records, AFieldMayBeNestedAbsentANumberOrAList) {
   EXPECT_THAT(Of("a", R"({"title":1984,"by":[{"name":"A"},{"name":"B"}]}
 {"title":["x","y"]}

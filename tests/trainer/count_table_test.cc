@@ -27,7 +27,8 @@ TEST_F(CountTables, ContextsMayBeNumbers) {
   for (const char* table :
        {"word,doc,count\nowl,1,4\nfox,1,2\nowl,2,7\n", "owl,1,4\nfox,1,2\nowl,2,7\n",
         "Wort;Seite;Anzahl\nowl;1;4\nfox;1;2\nowl;2;7\n",
-        ",document,term,n\n0,1,owl,4\n1,1,fox,2\n2,2,owl,7\n", "word,1,2\nowl,4,7\nfox,2,0\n",
+        ",document,term,n\n0,1,owl,4\n1,1,fox,2\n2,2,owl,7\n",
+        "word,doc,count,note\nowl,1,4,ok\nfox,1,2\nowl,2,7,\n", "word,1,2\nowl,4,7\nfox,2,0\n",
         R"([["owl",1,4],["fox",1,2],["owl",2,7]])"}) {
     EXPECT_EQ(Read(table), "owl 1=4 2=7;fox 1=2 2=0;") << table;
   }

@@ -90,9 +90,9 @@ class CountTableReader {
 
   StatusOr<WordId> AddWord(const TableRow& row) {
     const std::string& word = row.cells[layout_.word];
-    if (word.empty() || word.size() > kMaxWordBytes || word.find('\t') != word.npos) {
-      return Invalid("{}: a word has 1 to {} bytes and no tab, unlike {}", row.place, kMaxWordBytes,
-                     Quoted(word));
+    if (word.empty() || word.size() > kMaxWordBytes || word.find_first_of("\t\n") != word.npos) {
+      return Invalid("{}: a word has 1 to {} bytes and no tab or line break, unlike {}", row.place,
+                     kMaxWordBytes, Quoted(word));
     }
     const WordId id = space_.vocabulary.Add(word, 0);
     rows_.resize(space_.vocabulary.size());
@@ -117,10 +117,12 @@ class CountTableReader {
   }
 
   Status AddTriple(const TableRow& row) {
-    if (row.cells.size() != layout_.width) {
+    if (row.cells.size() > layout_.width ||
+        row.cells.size() <= std::max(layout_.word, layout_.context)) {
       return Invalid("{}: expected word, context and count, found {} cells", row.place,
                      row.cells.size());
     }
+    if (row.cells[layout_.context].empty()) return Invalid("{}: the row has no context", row.place);
     FIRTH_ASSIGN_OR_RETURN(const WordId word, AddWord(row));
     return AddCount(row, layout_.count, word,
                     space_.contexts.Add(row.cells[layout_.context]).first);

@@ -25,13 +25,23 @@ bool LooksNumeric(std::string_view cell) {
   return cell.find_first_not_of("0123456789.,+-eE ") == cell.npos && cell != "e" && cell != "E";
 }
 
-// A header of three names, perhaps after an unnamed index, of which one means a count.
+// A header that names all three columns, or has only three of which one means a count.
 std::optional<CountTableLayout> NamedTriples(const TableRow& header) {
   const size_t width = header.cells.size();
   const size_t first = width == 4 && header.cells[0].empty() ? 1 : 0;
   const auto count = ColumnNamed(header, {"count", "counts", "freq", "frequency", "n", "tf",
                                           "occurrences", "weight", "value"});
   const auto word = WordColumn(header);
+  const auto context = ColumnNamed(header, {"context", "doc", "document", "doc_id"});
+  // A wide table's contexts may be these very words, but it has more of them.
+  constexpr size_t kMostColumns = 6;
+  if (word && context && count && width <= kMostColumns)
+    return CountTableLayout{.triples = true,
+                            .first_row = 1,
+                            .word = *word,
+                            .context = *context,
+                            .count = *count,
+                            .width = width};
   if (width != first + 3 || !count || header.cells[first].empty() || (first == 1 && !word))
     return std::nullopt;
   // "word,n,v" counts nouns and verbs.

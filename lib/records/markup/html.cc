@@ -61,18 +61,20 @@ bool HasNavigationClass(std::string_view classes) {
   return false;
 }
 
-// Appends `text` with each run of white space as one space.
+// Appends `text` with each run of white space and control characters as one space.
 void AppendCollapsed(std::string_view text, std::string& out) {
-  size_t size = out.size();
-  bool after_space = size == 0 || IsAsciiSpace(out.back());
-  out.resize(size + text.size());
+  bool after_space = out.empty() || IsAsciiSpace(out.back());
+  const size_t start = out.size();
+  out.resize(start + text.size());
+  char* end = out.data() + start;
+  // Without branches, which would be mispredicted at every word.
   for (const char c : text) {
-    const bool space = IsAsciiSpace(c);
-    out[size] = space ? ' ' : c;
-    size += !(space && after_space);
+    const bool space = static_cast<unsigned char>(c) <= ' ';
+    *end = space ? ' ' : c;
+    end += !(space & after_space);
     after_space = space;
   }
-  out.resize(size);
+  out.resize(end - out.data());
 }
 
 // Receives libxml2's events, which are balanced however the page is written.
@@ -137,7 +139,8 @@ class HtmlReader {
       scope.navigation |= (key == "class" || key == "id") && name != "html" && name != "body" &&
                           HasNavigationClass(value);
     }
-    if (main) scope.main = true, scope.navigation = false;
+    scope.main |= main;
+    scope.navigation &= !main;
     scope.content |= main || name == "article" || name == "section";
     scope.frame |= !scope.content && kFrameTags.contains(name);
     scope.title = name == "title";

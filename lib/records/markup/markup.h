@@ -1,4 +1,4 @@
-// The text that a reader sees in marked-up documents. Results are valid UTF-8.
+// The text that a reader sees in marked-up documents.
 #pragma once
 
 #include <optional>
@@ -24,6 +24,9 @@ std::string TextOfHtml(std::string_view html);
 
 // The text of a field that has HTML's common tags or entities, or nothing if it has none.
 std::optional<std::string> TextIfHtml(std::string_view field);
+
+// Text from a terminal or a log without its colour codes, or nothing if it has no escapes.
+std::optional<std::string> TextIfColored(std::string_view text);
 
 // Without templates, tables, references, pictures and categories.
 std::string TextOfWikitext(std::string_view wikitext);
