@@ -10,6 +10,7 @@ Status ExpandCommand(CLI::App& app, Parse parse) {
   AddArgument(app, request, "query", "A text");
   AddField(app, request, "k", "At most how many [20]", "-k");
   FilterFlags filter(app, *request.mutable_filter());
+  AddField(app, request, "unfiltered", "Give all near words, even numbers and opposites");
   Session session(app);
   return parse([&] {
     FIRTH_RETURN_IF_ERROR(filter.Finish());

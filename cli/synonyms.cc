@@ -4,7 +4,7 @@ namespace firth::cli {
 
 Status SynonymsCommand(CLI::App& app, Parse parse) {
   Introduce(app, "synonyms", "Print synonym rules for Solr, Elasticsearch and OpenSearch",
-            "firth synonyms news --min-score 0.75 > synonyms.txt");
+            "firth synonyms news --rules 5000 > synonyms.txt");
   v1::SynonymsRequest request;
   AddArgument(app, request, "space", kSpaceHelp);
   AddArgument(app, request, "words", "The words to write rules for [the most frequent]")
@@ -17,7 +17,8 @@ Status SynonymsCommand(CLI::App& app, Parse parse) {
       ->check(CLI::Range(size_t{1}, kMaxWords).description(""));
   AddField(app, request, "k", "At most how many synonyms for each [5]", "-k");
   FilterFlags filter(app, *request.mutable_filter());
-  app.get_option("--min-score")->description("Only cosines from this up [0.7]");
+  app.get_option("--min-score")->description("Only cosines from this up [0.7 if unfiltered]");
+  AddField(app, request, "unfiltered", "Give all near words, even numbers and opposites");
   Session session(app);
   return parse([&] {
     constexpr int kBatch = 1000;

@@ -1,5 +1,5 @@
 firth_library(geometry geometry PUBLIC firth_index PRIVATE firth_linalg)
-firth_library(catalog catalog PUBLIC firth_index firth_store firth_log firth_search)
+firth_library(catalog catalog PUBLIC firth_index firth_store firth_log firth_search firth_synonyms)
 firth_library(query query PUBLIC firth_catalog PRIVATE firth_geometry)
 firth_library(rpc rpc PUBLIC firth_query firth_grpc
                       PRIVATE firth_health prometheus-cpp::core OpenSSL::Crypto)

@@ -1,0 +1,1 @@
+firth_library(synonyms . PUBLIC firth_exact PRIVATE ICU::uc)

@@ -42,4 +42,9 @@ Status Snapshot::OpenCollection() {
   return OkStatus();
 }
 
+const TermFilter& Snapshot::term_filter() const {
+  std::call_once(term_filter_made_, [&] { term_filter_.emplace(*space, scorer()); });
+  return *term_filter_;
+}
+
 }  // namespace firth

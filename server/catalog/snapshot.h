@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "lib/index/approximate/tier.h"
@@ -9,6 +10,7 @@
 #include "lib/search/collection.h"
 #include "lib/spelling/speller.h"
 #include "lib/store/store.h"
+#include "lib/synonyms/term_filter.h"
 
 namespace firth {
 
@@ -27,6 +29,8 @@ struct Snapshot {
 
   const Scorer& scorer() const { return index.scorer(); }
   const Lexicon& words() const { return space->vocabulary.words; }
+  // Made at its first use.
+  const TermFilter& term_filter() const;
 
   const SpaceRef ref;
   const std::shared_ptr<const Space> space;
@@ -37,6 +41,10 @@ struct Snapshot {
   const double tokens;  // The sum of the words' counts.
   mutable NeighborTable table;
   const ApproximateTier approximate{*space, index};
+
+ private:
+  mutable std::once_flag term_filter_made_;
+  mutable std::optional<TermFilter> term_filter_;
 };
 
 }  // namespace firth

@@ -15,9 +15,9 @@ class SearchFeatures : public ServingTest {
         Train({.paths = {Write("text", text)}}, Ok(CompleteOptions(given)), {reporter_, folder_})));
   }
 
-  std::vector<std::string> Expansion(const std::string& request) const {
+  std::vector<std::string> NearTerms(const std::string& request) const {
     std::vector<std::string> terms;
-    const auto reply = Ok(Ask(&Stub::ExpandQuery, request));
+    const auto reply = Ok(Ask(&Stub::ExpandQuery, request + " unfiltered: true"));
     for (const auto& term : reply.terms()) terms.push_back(term.term());
     return terms;
   }
@@ -47,12 +47,12 @@ TEST_F(SearchFeatures, ExpansionSuitsTheWholeQuery) {
                  {"laptop", {0, 1}},
                  {"mac", {0.3F, 1}},
                  {"void", {-1, -1}}}));
-  EXPECT_THAT(Expansion("query: 'apple pie' k: 1"), ElementsAre("tart"));
-  EXPECT_THAT(Expansion("query: 'Apple laptop' k: 1"), ElementsAre("mac"));
-  EXPECT_THAT(Expansion("query: 'apple pie' filter { exclude: 'tart' }"),
+  EXPECT_THAT(NearTerms("query: 'apple pie' k: 1"), ElementsAre("tart"));
+  EXPECT_THAT(NearTerms("query: 'Apple laptop' k: 1"), ElementsAre("mac"));
+  EXPECT_THAT(NearTerms("query: 'apple pie' filter { exclude: 'tart' }"),
               ElementsAre("mac", "laptop"));
-  EXPECT_THAT(Expansion("query: 'apple pie' filter { min_score: 0.9 }"), ElementsAre("tart"));
-  EXPECT_THAT(Expansion("query: 'emu'"), ElementsAre());
+  EXPECT_THAT(NearTerms("query: 'apple pie' filter { min_score: 0.9 }"), ElementsAre("tart"));
+  EXPECT_THAT(NearTerms("query: 'emu'"), ElementsAre());
 }
 
 TEST_F(SearchFeatures, SynonymsAreEscaped) {
@@ -61,7 +61,7 @@ TEST_F(SearchFeatures, SynonymsAreEscaped) {
                  {"a=>b\\", {1, 0.2F}},
                  {"...", {1, 0}},
                  {"far", {0, 1}}}));
-  EXPECT_THAT(Ok(Ask(&Stub::Synonyms, "words: ['#tag', '...', 'far']")).rules(),
+  EXPECT_THAT(Ok(Ask(&Stub::Synonyms, "words: ['#tag', '...', 'far'] unfiltered: true")).rules(),
               ElementsAre(R"(\#tag => \#tag, 1\,000, a\=>b\\)"));
 }
 
@@ -120,7 +120,7 @@ TEST_F(SearchFeatures, AnUnknownWordIsComposedFromItsNgrams) {
   subwords.set_min_length(3);
   subwords.set_max_length(4);
   subwords.set_buckets(2);
-  space.subwords = std::get<Matrix>(SpaceOf({{"0", {5, 0}}, {"1", {0, 5}}}).vectors.storage);
+  space.subwords = std::move(SpaceOf({{"0", {5, 0}}, {"1", {0, 5}}}).vectors.mutable_dense());
   Serve(space);
   const std::vector<uint32_t> buckets = SubwordBuckets("émü", subwords);
   ASSERT_EQ(buckets.size(), 5);

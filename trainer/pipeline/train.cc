@@ -1,6 +1,9 @@
 #include "trainer/pipeline/train.h"
 
+#include <functional>
+
 #include "lib/base/machine.h"
+#include "lib/synonyms/evidence.h"
 #include "lib/text/subwords.h"
 #include "trainer/corpus/corpus.h"
 #include "trainer/count/count_model.h"
@@ -49,7 +52,10 @@ Status LearnFromText(const CorpusSource& source, const TrainingContext& training
   space.record.set_corpus_tokens(corpus.tokens + (base ? base->record.corpus_tokens() : 0));
   space.record.set_corpus_documents(corpus.documents +
                                     (base ? base->record.corpus_documents() : 0));
-  return OkStatus();
+  if (options.has_matrix()) FIRTH_RETURN_IF_ERROR(WeighAndReduce(training, space));
+  if (!training.leads()) return OkStatus();
+  const WordStream words{corpus.stream.size(), std::bind_front(&TokenStream::Read, &corpus.stream)};
+  return AddSynonymEvidence(words, training.threads, space, base);
 }
 
 }  // namespace
@@ -80,11 +86,13 @@ StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& opt
     FIRTH_RETURN_IF_ERROR(traits.train_on_documents(source, pairs, training, space));
     return space;
   }
-  FIRTH_RETURN_IF_ERROR(
-      options.matrix() == v1::MATRIX_KIND_TABLE
-          ? ReadCountTable(source.paths.front(), source.encoding, training.reporter, space)
-          : LearnFromText(source, training, base ? &base->space : nullptr, space));
-  if (options.has_matrix()) FIRTH_RETURN_IF_ERROR(WeighAndReduce(training, space));
+  if (options.matrix() == v1::MATRIX_KIND_TABLE) {
+    FIRTH_RETURN_IF_ERROR(
+        ReadCountTable(source.paths.front(), source.encoding, training.reporter, space));
+    FIRTH_RETURN_IF_ERROR(WeighAndReduce(training, space));
+  } else {
+    FIRTH_RETURN_IF_ERROR(LearnFromText(source, training, base ? &base->space : nullptr, space));
+  }
   return space;
 }
 

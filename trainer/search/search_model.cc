@@ -7,6 +7,7 @@
 #include "lib/search/collection.h"
 #include "lib/search/text_query.h"
 #include "lib/space/bm25.h"
+#include "lib/synonyms/evidence.h"
 #include "lib/text/utf8.h"
 #include "trainer/search/contrastive.h"
 #include "trainer/search/language.h"
@@ -198,6 +199,8 @@ Status TrainSearchModel(const RecordSource& source, const fs::path& pairs,
       LearnVectors(examples, passages.list.size(), idfs, corpus, training, space));
   space.vocabulary = terms.vocabulary;
   TextModel::Save(terms.stems, idfs, space);
+  const WordStream words{corpus.stream.size(), std::bind_front(&TokenStream::Read, &corpus.stream)};
+  FIRTH_RETURN_IF_ERROR(AddSynonymEvidence(words, training.threads, space));
 
   FIRTH_ASSIGN_OR_RETURN(const TextModel model, TextModel::Open(space));
   constexpr uint32_t kFirstSegment = 1;
