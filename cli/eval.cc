@@ -1,6 +1,7 @@
 #include <absl/strings/str_split.h>
 
 #include "cli/eval/evaluator.h"
+#include "cli/eval/retrieval.h"
 #include "cli/session.h"
 #include "lib/text/utf8.h"
 
@@ -61,17 +62,59 @@ StatusOr<std::vector<v1::Score>> ScoreSpace(const Client& client, const std::str
   return all;
 }
 
+// One row for each measure, and for each space its score and that of its keywords alone.
+void PrintRetrievalScores(const std::vector<std::vector<v1::Score>>& by_space) {
+  fmt::print("set\tmeasure\tqueries");
+  for (const auto& scores : by_space)
+    fmt::print("\t{}{}", scores[0].space(),
+               scores[0].has_keywords_value() ? "\tkeywords only" : "");
+  for (size_t row = 0; row < by_space[0].size(); ++row) {
+    const v1::Score& first = by_space[0][row];
+    fmt::print("\n{}\t{}\t{}", first.set(), first.measure(), first.asked());
+    for (const auto& scores : by_space) {
+      fmt::print("\t{:.4f}", scores[row].value());
+      if (scores[row].has_keywords_value()) fmt::print("\t{:.4f}", scores[row].keywords_value());
+    }
+  }
+  fmt::print("\n");
+}
+
+StatusOr<std::vector<v1::Score>> ScoreSearch(const Client& client, const std::string& space,
+                                             const std::vector<JudgedQueries>& collections,
+                                             const std::string& run_file) {
+  std::vector<v1::Score> all;
+  for (const JudgedQueries& judged : collections) {
+    FIRTH_ASSIGN_OR_RETURN(const RetrievalRun run,
+                           RunQueries(client, EscapeInvalidUtf8(space), judged));
+    FIRTH_RETURN_IF_ERROR(CheckDocumentIds(run, judged));
+    if (!run_file.empty()) {
+      FIRTH_ASSIGN_OR_RETURN(const std::string text, TrecRunText(run, judged));
+      FIRTH_RETURN_IF_ERROR(ReplaceFile(run_file, text));
+    }
+    const std::vector<v1::Score> scores = ScoreRun(run, judged);
+    Console().Note(fmt::format("{}, {}: {} queries, of which {} found nothing", run.space,
+                               judged.name, scores[0].asked(), scores[0].skipped()));
+    if (judged.without_text > 0)
+      Console().Note(
+          fmt::format("left out {} judged queries that have no text", judged.without_text));
+    all.insert(all.end(), scores.begin(), scores.end());
+  }
+  return all;
+}
+
 }  // namespace
 
 Status EvalCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "eval", "Score spaces on analogies, ratings, synonym choices and categories",
+  Introduce(app, "eval", "Score spaces on judged searches, analogies, ratings and more",
             "firth eval news,news@1 questions-words.txt wordsim353.tsv");
   std::string names;
   std::vector<std::string> files;
   EvaluationOptions options;
   app.add_option("SPACE", names, "NAME or NAME@VERSION; several, with commas, are set side by side")
       ->required();
-  app.add_option("FILES", files, "Test sets; their content tells their kind")->required();
+  app.add_option("FILES", files,
+                 "Test sets, whose content tells their kind, or folders of queries and judgements")
+      ->required();
   const CLI::Validator positive = CLI::Range(1, INT_MAX).description("");
   app.add_option("--most-frequent", options.most_frequent, "Other words count as unknown")
       ->check(positive)
@@ -80,20 +123,43 @@ Status EvalCommand(CLI::App& app, Parse parse) {
                  "The same, for analogies alone")
       ->check(positive);
   app.add_flag("!--no-cosmul", options.multiply, "Answer analogies by 3CosAdd only");
+  std::string split = "test";
+  app.add_option("--split", split,
+                 "Of several files of queries or judgements, a part of one's name")
+      ->capture_default_str();
+  std::string run_file;
+  app.add_option("--run", run_file, "Write the search results there, as trec_eval reads them")
+      ->type_name("FILE");
   Session session(app);
   return parse([&] {
+    const std::vector<std::string> spaces = absl::StrSplit(names, ',');
     std::vector<TestSet> sets;
+    std::vector<JudgedQueries> collections;
     for (const std::string& file : files) {
-      FIRTH_ASSIGN_OR_RETURN(sets.emplace_back(), ReadTestSet(file));
+      if (std::error_code unknown; fs::is_directory(file, unknown)) {
+        FIRTH_ASSIGN_OR_RETURN(collections.emplace_back(), ReadJudgedQueries(file, split));
+      } else {
+        FIRTH_ASSIGN_OR_RETURN(sets.emplace_back(), ReadTestSet(file));
+      }
     }
+    if (!run_file.empty() && spaces.size() * collections.size() != 1)
+      return Invalid("--run needs one space, and one folder of queries and judgements");
     FIRTH_ASSIGN_OR_RETURN(const Client client, session.Connect());
-    std::vector<std::vector<v1::Score>> by_space;
+    std::vector<std::vector<v1::Score>> of_words;
+    std::vector<std::vector<v1::Score>> of_search;
     v1::Evaluation evaluation;
-    for (const std::string& name : std::vector<std::string>(absl::StrSplit(names, ','))) {
-      FIRTH_ASSIGN_OR_RETURN(by_space.emplace_back(), ScoreSpace(client, name, sets, options));
-      evaluation.mutable_scores()->Add(by_space.back().begin(), by_space.back().end());
+    for (const std::string& name : spaces) {
+      if (!sets.empty()) {
+        FIRTH_ASSIGN_OR_RETURN(of_words.emplace_back(), ScoreSpace(client, name, sets, options));
+        evaluation.mutable_scores()->Add(of_words.back().begin(), of_words.back().end());
+      }
+      FIRTH_ASSIGN_OR_RETURN(of_search.emplace_back(),
+                             ScoreSearch(client, name, collections, run_file));
+      evaluation.mutable_scores()->Add(of_search.back().begin(), of_search.back().end());
     }
-    session.json ? Session::PrintJson(evaluation) : PrintScores(by_space);
+    if (session.json) Session::PrintJson(evaluation);
+    if (!session.json && !sets.empty()) PrintScores(of_words);
+    if (!session.json && !collections.empty()) PrintRetrievalScores(of_search);
     return OkStatus();
   });
 }
