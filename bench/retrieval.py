@@ -1,87 +1,79 @@
-"""Mean average precision of BM25, of BM25 with firth's query expansion, and of LSA.
+"""nDCG@10 of firth's search beside Tantivy's stemmed BM25, and of Tantivy with firth's expansion.
 
-BM25 is SQLite's, through the FTS5 example. Each collection is a folder with docs.jsonl,
-queries.tsv and qrels.txt, and gets spaces trained on its own documents with the same settings.
-Run it with client/python and client/python/examples on PYTHONPATH.
+Each collection is a folder with docs.jsonl, queries.tsv and qrels.txt, and gets spaces trained on
+its own documents with no options but the model and the fields. It needs tantivy and pytrec_eval,
+and client/python on PYTHONPATH.
 """
 
+import json
 import tempfile
-from collections import defaultdict
 from pathlib import Path
-from statistics import mean
 
 import firth
-from fts5_search import build_index, search
-from measure import Step, parser_for, print_table, run, serving
+from measure import Step, output_of, parser_for, run, serving
+from relevance import Collection, Engine, print_scores
 
-SHARED = "--min-count 2 --text-field title,text --threads 1"
-SPACES = {
-    "words": "--model skipgram --window 15 --epochs 20 --sample 1e-3",
-    "default": "",
-    "documents": "--model lsa --dim 100",
-}
-DEPTH = 2000
+MODELS = {"search": "--model search", "default": "", "lsa": "--model lsa"}
 
 
-def average_precision(ranking: list[tuple[str, float]], relevant: set[str]) -> float:
-    ranks = [rank for rank, (document, _) in enumerate(ranking, 1) if document in relevant]
-    return sum(found / rank for found, rank in enumerate(ranks, 1)) / len(relevant)
+def train(executable: Path, store: Path, collection: Collection, model: str) -> None:
+    name = f"{collection.name}-{model}"
+    if not (store / name).exists():
+        command = [executable, "train", collection.folder / "docs.jsonl", "--store", store]
+        run(
+            [Step([*command, "--name", name, "--text-field", "title,text", *MODELS[model].split()])]
+        )
 
 
-def score_collection(folder: Path, address: str) -> list[float]:
-    words, default, documents = (firth.KeyedVectors(address, name) for name in SPACES)
-    relevant = defaultdict(set)
-    for query, _, document, grade in map(
-        str.split, (folder / "qrels.txt").read_text().splitlines()
-    ):
-        if int(grade) > 0:
-            relevant[query].add(document)
-    database = build_index(folder / "docs.jsonl")
-    precisions = []
-    for line in (folder / "queries.tsv").read_text().splitlines():
-        query, text = line.split("\t")
-        if query in relevant:
-            rankings = [
-                search(database, text, [], DEPTH),
-                search(database, text, words.expand_query(text), DEPTH),
-                search(database, text, default.expand_query(text), DEPTH),
-                documents.search_documents(text, DEPTH),
-            ]
-            precisions.append([average_precision(found, relevant[query]) for found in rankings])
-    return [mean(column) for column in zip(*precisions, strict=True)]
+def own_scores(
+    executable: Path, store: Path, collection: Collection, model: str
+) -> dict[str, float]:
+    name = f"{collection.name}-{model}"
+    reply = output_of(executable, "eval", name, collection.folder, "--store", store, "--json")
+    ndcg = json.loads(reply)["scores"][0]
+    scores = {f"firth, {model}": 100 * ndcg["value"]}
+    if "keywordsValue" in ndcg:
+        scores[f"firth, {model}, keywords only"] = 100 * ndcg["keywordsValue"]
+    return scores
+
+
+def expanded_score(engine: Engine, collection: Collection, address: str, model: str) -> float:
+    with firth.KeyedVectors(address, f"{collection.name}-{model}") as space:
+        return collection.ndcg(lambda text: engine.search(text, space.expand_query(text)))
+
+
+def score_collection(
+    executable: Path, store: Path, collection: Collection, models: list[str]
+) -> dict[str, float]:
+    engine = Engine(collection)
+    scores = {"Tantivy's stemmed BM25": collection.ndcg(engine.search)}
+    for model in models:
+        train(executable, store, collection, model)
+        if model != "default":
+            scores |= own_scores(executable, store, collection, model)
+    with serving(executable, store) as server:
+        for model in models:
+            score = expanded_score(engine, collection, server.address, model)
+            scores[f"Tantivy, expanded by {model}"] = score
+    return scores
 
 
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("collections", type=Path, nargs="+")
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--store", type=Path, help="keeps the spaces, and uses those that it has")
     args = parser.parse_args()
-    table, gains = [], []
-    for folder in args.collections:
-        with tempfile.TemporaryDirectory() as store:
-            for name, flags in SPACES.items():
-                train = [
-                    args.firth,
-                    "train",
-                    folder / "docs.jsonl",
-                    "--store",
-                    store,
-                    "--name",
-                    name,
-                ]
-                run([Step([*train, *SHARED.split(), *flags.split()])])
-            with serving(args.firth, Path(store)) as server:
-                plain, *others = score_collection(folder, server.address)
-        gains.append([score / plain - 1 for score in others])
-        table.append(
-            [folder.name, f"{plain:.3f}", *(f"{s:.3f} ({s / plain - 1:+.1%})" for s in others)]
+    with tempfile.TemporaryDirectory() as scratch:
+        store = args.store or Path(scratch)
+        print_scores(
+            {
+                collection.name: score_collection(args.firth, store, collection, args.models)
+                for collection in map(Collection, args.collections)
+            }
         )
-    table.append(
-        ["mean gain", "", *(f"{mean(column):+.1%}" for column in zip(*gains, strict=True))]
-    )
-    print_table(
-        ["Collection", "BM25", "With skip-gram expansion", "With the default's", "LSA"], table
-    )
-    print("Target: +10% on average, and no collection worse; the default no worse than skip-gram.")
+    print("Targets: search 53 on average, and the search model's expansion 3 above Tantivy alone.")
+    print("Neither may be below Tantivy alone on any collection.")
 
 
 if __name__ == "__main__":

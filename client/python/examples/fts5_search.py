@@ -1,7 +1,6 @@
 """Full-text search with SQLite's FTS5, and firth to expand each query.
 
-firth train docs.jsonl --name docs --text-field title,text \\
-        --model skipgram --window 15 --epochs 20 --sample 1e-3 --min-count 2
+firth train docs.jsonl --name docs --model search --text-field title,text
 firth serve &
 python3 fts5_search.py docs.jsonl docs "boundary layer heating"
 """
@@ -29,7 +28,10 @@ SEARCH = """
 def build_index(path: Path) -> sqlite3.Connection:
     """Indexes JSON Lines with the fields id, text and perhaps title."""
     database = sqlite3.connect(":memory:")
-    database.execute("CREATE VIRTUAL TABLE documents USING fts5(id UNINDEXED, body)")
+    # A search space gives one form of each word, so the engine must stem.
+    database.execute(
+        "CREATE VIRTUAL TABLE documents USING fts5(id UNINDEXED, body, tokenize=porter)"
+    )
     with path.open(encoding="utf-8-sig") as lines:
         documents = (json.loads(line) for line in lines if line.strip())
         rows = ((str(doc["id"]), f"{doc.get('title', '')} {doc['text']}") for doc in documents)
