@@ -1,6 +1,7 @@
 #include "lib/formats/text_row.h"
 
 #include <charconv>
+#include <string>
 
 #include "lib/text/numbers.h"
 #include "lib/text/utf8.h"
@@ -20,7 +21,9 @@ std::string_view PopField(std::string_view& line) {
 // Too small a value becomes zero and too large a one infinite, as in other readers.
 std::optional<float> ParseValue(std::string_view field) {
   if (const auto value = ParseNumber<float>(field)) return value;
-  if (const auto value = ParseNumber<long double>(field)) return static_cast<float>(*value);
+  // For this type, libstdc++ 12 reads on to the next NUL.
+  const std::string terminated(field);
+  if (const auto value = ParseNumber<long double>(terminated)) return static_cast<float>(*value);
   return std::nullopt;
 }
 
