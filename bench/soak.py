@@ -167,13 +167,12 @@ class Soak:
 
     def vanish(self, server: Server, chooser: random.Random, stop: threading.Event) -> None:
         """Leaves during a request, during its work, or with its reply unread."""
+        calls: list[tuple[str, Record]] = [
+            ("Cluster", {"space": "soak", "clusters": 100}),
+            ("GetVectors", {"space": "soak", "words": ["w1"] * 3000}),
+        ]
         while not stop.wait(10 * self.pause):
-            method, request = chooser.choice(
-                [
-                    ("Cluster", {"space": "soak", "clusters": 100}),
-                    ("GetVectors", {"space": "soak", "words": ["w1"] * 3000}),
-                ]
-            )
+            method, request = chooser.choice(calls)
             self.events.append("vanished clients")
             if chooser.random() < 0.3:
                 with over_grpc(server, timeout=0.02 * chooser.random()) as send:
