@@ -1,4 +1,4 @@
-firth_library(corpus corpus PUBLIC firth_space firth_records PRIVATE simdjson::simdjson)
+firth_library(corpus corpus PUBLIC firth_space firth_records)
 firth_library(epochs epochs PUBLIC firth_corpus firth_store)
 firth_library(predict predict PUBLIC firth_epochs)
 firth_library(count count PUBLIC firth_epochs PRIVATE firth_linalg)

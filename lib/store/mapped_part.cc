@@ -46,7 +46,8 @@ class MappedArray : public ArraySource {
 
   void Check(std::span<const std::byte> bytes) const override;
   bool verified() const override { return verified_.load(std::memory_order_relaxed); }
-  void MarkVerified() const { verified_ = true; }
+  // Verifies it all, unless that is `known` to be done, and readies it for many queries.
+  Status PrepareToServe(bool known) const;
 
   const MappedFile& file() const { return file_; }
   const std::string& name() const { return name_; }
@@ -132,7 +133,26 @@ void MappedArray::Check(std::span<const std::byte> bytes) const {
   constexpr size_t kPagesPerTask = 1024;
   ParallelFor(AvailableCores(), checksums_.size(), kPagesPerTask,
               [&](size_t first, size_t end) { CheckPages(first, end); });
-  MarkVerified();
+  verified_ = true;
+}
+
+Status MappedArray::PrepareToServe(bool known) const {
+  const auto advise = [&](int advice) { madvise(reserved_.data(), reserved_.size(), advice); };
+  // What has to come from the disk now comes in huge pages, which are also cheaper to read later.
+  const bool huge = !known && AlignmentOf(bytes_.size()) == kHugePageBytes;
+  if (huge) advise(MADV_HUGEPAGE);
+  verified_ = known;
+  FIRTH_RETURN_IF_ERROR(CatchDamage([&] {
+    Check(bytes_);
+    return OkStatus();
+  }));
+  // A matrix's values are read a row here and a row there. Once memory is short, reading around
+  // each would fetch hundreds of times the row, and push out the codes that every search scans.
+  if (name_.ends_with(".values")) {
+    if (huge) advise(MADV_NOHUGEPAGE);
+    advise(MADV_RANDOM);
+  }
+  return OkStatus();
 }
 
 std::vector<Extent> ParseDirectory(const std::string& directory) {
@@ -198,11 +218,7 @@ StatusOr<Part> MapPart(const fs::path& path, const std::string& name, const std:
     }
     if (!array.TakeChecksums(checksums))
       return absl::DataLossError(mapped->Damage("has too few checksums"));
-    if (known) array.MarkVerified();
-    FIRTH_RETURN_IF_ERROR(CatchDamage([&] {
-      if (!verification.lazy) array.Check(array.bytes());
-      return OkStatus();
-    }));
+    if (!verification.lazy) FIRTH_RETURN_IF_ERROR(array.PrepareToServe(known));
     part.Put(extent.name, Array<std::byte>(array.bytes(), mapped, &array));
   }
   if (verification.known != nullptr && !verification.lazy)

@@ -5,6 +5,7 @@
 #include "lib/base/machine.h"
 #include "lib/store/format1.h"
 #include "lib/store/training_state.h"
+#include "lib/text/tokenizer.h"
 
 namespace firth {
 namespace {
@@ -106,6 +107,10 @@ StatusOr<v1::SpaceRecord> ReadRecord(const Database& database) {
     return Error(StatusCode::kFailedPrecondition,
                  "this version has format {}, and this firth reads up to {}: upgrade firth",
                  record.format_version(), kFormatVersion);
+  }
+  if (record.tokenizer_version() > kTokenizerVersion) {
+    return Error(StatusCode::kFailedPrecondition,
+                 "this version splits text by the rules of a later release: upgrade firth");
   }
   if (record.format_version() < 2) CompleteFormat1Record(record);
   return record;

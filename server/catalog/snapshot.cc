@@ -1,5 +1,9 @@
 #include "server/catalog/snapshot.h"
 
+#include <algorithm>
+
+#include "lib/index/approximate/kinds.h"
+
 namespace firth {
 namespace {
 
@@ -18,8 +22,9 @@ StatusOr<size_t> Snapshot::PrivateBytes(const Store& store, const SpaceRef& ref,
   const size_t every_list = record.words() * NeighborTable::kDepth * sizeof(WordId);
   const size_t table = table_bytes.value_or(DefaultTableBytes(record));
   // The graph is read in place, but FAISS copies an index of its own.
-  const bool copied = !record.approximate_index().empty() && record.approximate_index() != "graph";
-  FIRTH_ASSIGN_OR_RETURN(const size_t index, copied ? store.PartBytes(ref, "approximate") : 0);
+  const bool copied =
+      !record.approximate_index().empty() && record.approximate_index() != kGraphKind;
+  FIRTH_ASSIGN_OR_RETURN(const size_t index, copied ? store.PartBytes(ref, kApproximatePart) : 0);
   return loaded + index + std::min(table, 2 * every_list);
 }
 

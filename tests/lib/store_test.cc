@@ -90,6 +90,12 @@ TEST_F(Stores, ANewerFormatAsksForAnUpgrade) {
   EXPECT_THAT(ErrorOf(store_.Load({"s"})), HasSubstr("upgrade firth"));
 }
 
+TEST_F(Stores, ANewerTokenizerAsksForAnUpgrade) {
+  Space space = RandomSpace(2, 2, 1);
+  space.record.set_tokenizer_version(99);
+  EXPECT_THAT(ErrorOf(store_.Load(Ok(store_.Publish("s", space)))), HasSubstr("upgrade firth"));
+}
+
 TEST_F(Stores, AFlippedByteIsReportedOrHarmless) {
   Publish(1);
   const Space original = RandomSpace(40, 5, 1);
