@@ -3,6 +3,7 @@
 import ctypes
 import os
 import random
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,12 +26,14 @@ class Stretch(NamedTuple):
     size: int
 
 
-def stretches(folder: Path, pid: int) -> list[Stretch]:
+def stretches(folder: Path, pid: int, flag: str = "rd") -> list[Stretch]:
+    """Of the mappings that have `flag`: "rd" for all, and "rr" for those read a row at a time."""
     found = []
-    for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
-        addresses, _, offset, *_, file = line.split()
-        if file.startswith(str(folder.resolve())):
-            start, end = (int(address, 16) for address in addresses.split("-"))
+    smaps = Path(f"/proc/{pid}/smaps").read_text()
+    mapping = r"^(\w+)-(\w+) \S+ (\w+) \S+ \d+ *([^\n]*)\n.*?^VmFlags:([^\n]*)"
+    for first, last, offset, file, flags in re.findall(mapping, smaps, re.MULTILINE | re.DOTALL):
+        if file.startswith(str(folder.resolve())) and flag in flags.split():
+            start, end = int(first, 16), int(last, 16)
             found += [
                 Stretch(file, int(offset, 16) + at - start, at, min(STRETCH, end - at))
                 for at in range(start, end, STRETCH)
@@ -70,11 +73,12 @@ def evict(folder: Path, pid: int | None = None) -> None:
 
 @contextmanager
 def held_to(megabytes: float, folder: Path, pid: int) -> Iterator[None]:
-    """Stands in for a container's limit: ten times a second, evicts at random down to `megabytes`.
+    """Stands in for a container's limit: twice a second, evicts rows down to `megabytes`.
 
-    The kernel would choose better, by recency, and would allow no excess in between.
+    The codes stay, as what every search reads would. The kernel would choose rows by recency and
+    not at random, and would allow no excess in between.
     """
-    mapped = stretches(folder, pid)
+    mapped = stretches(folder, pid, "rr")
     done = threading.Event()
 
     def trim() -> None:
@@ -82,7 +86,7 @@ def held_to(megabytes: float, folder: Path, pid: int) -> Iterator[None]:
             page_out(pid, random.sample(mapped, 1 + int(len(mapped) * (1 - megabytes / cached))))
 
     def keep_trimming() -> None:
-        while not done.wait(0.1):
+        while not done.wait(0.5):
             trim()
 
     trim()

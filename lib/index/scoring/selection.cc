@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/index/scoring/read_ahead.h"
+
 namespace firth {
 namespace {
 
 constexpr size_t kRowsAhead = 8;
+// Scoring this many rows takes some twenty times as long as asking whether they may be on disk.
+constexpr size_t kRowsToReadAhead = 64;
 
 }  // namespace
 
@@ -65,6 +69,7 @@ void Selection::Score(WordId row) {
 }
 
 void Selection::ScoreAll(std::span<const WordId> rows) {
+  if (rows.size() >= kRowsToReadAhead) ReadAheadIfCold(scorer_.vectors(), rows);
   for (size_t i = 0; i < rows.size() + kRowsAhead; ++i) {
     if (i < rows.size()) scorer_.Prefetch(rows[i]);
     if (i >= kRowsAhead) Score(rows[i - kRowsAhead]);
