@@ -41,8 +41,11 @@ class AligningWriter {
     const auto place = [&] {
       return block_start_ + BlockBytes(pad_key, padding) + HeadBytes(value_key, value.size());
     };
-    // More padding may lengthen its own varint.
-    while (place() % alignment != 0) padding += alignment - place() % alignment;
+    // The padding's own varint takes up some of the gap. A gap at a varint's limit needs another
+    // try.
+    const auto gap = [&] { return RoundUp(place(), alignment) - place(); };
+    padding = gap() + 1 - VarintBytes(gap());
+    while (gap() != 0) padding += gap();
     const uint64_t offset = place();
     FIRTH_RETURN_IF_ERROR(Put(pad_key, std::string(padding, '\0')));
     FIRTH_RETURN_IF_ERROR(Put(value_key, value));

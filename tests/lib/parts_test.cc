@@ -76,6 +76,8 @@ TEST_F(StoredParts, AnArrayOfSeveralValuesIsContiguous) {
   const size_t size = kPieceBytes / sizeof(uint32_t) + 5000;
   PublishCounting(size);
   EXPECT_TRUE(std::ranges::equal(NumbersOf(Ok(store_.Load({"s"}))), Counting(size)));
+  // Each of its two values is aligned to a huge page, at the cost of at most one.
+  EXPECT_LT(fs::file_size(Tables(1)[0]), size * sizeof(uint32_t) + 2 * kHugePageBytes + 100'000);
 }
 
 TEST_F(StoredParts, AStoredLexiconFindsItsWordsAndCanGrow) {
