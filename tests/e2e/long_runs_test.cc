@@ -133,8 +133,8 @@ TEST_F(AcrossRanks, AKilledRankPublishesNothingAndTheRunResumes) {
 using Releases = ShellTest;
 
 // tests/fixtures/README.md says how the stores were made. No later change may edit them.
-TEST_F(Releases, AStoreOfFormat1OpensWhole) {
-  for (const char* name : {"format-1", "format-1-blend"}) {
+TEST_F(Releases, AStoreOfEveryFormatOpensWhole) {
+  for (const char* name : {"format-1", "format-1-blend", "format-2"}) {
     const fs::path fixture = fs::path(FIRTH_SOURCE) / "tests/fixtures" / name;
     EXPECT_EQ(Output(fmt::format("rm -rf store; cp -r {0}/store .; bash -e {0}/questions",
                                  fixture.string())),
