@@ -9,14 +9,14 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from measure import Server, Step, output_of, parser_for, print_table, run, serving, verdict
-from page_cache import evict, held_to
+from page_cache import cached_mb, evict, held_to
 
 GENSIM_SIMILARITY = """
 import sys
@@ -121,13 +121,13 @@ class Benchmark:
     def warm(self) -> None:
         for space in self.args.spaces:
             rows: list[list[object]] = []
-            # Every word of the smaller space may have been precomputed.
-            lookups = {"words, Zipf, looked up": ("--zipf",)}
+            on_disk = folder_bytes(self.new[1] / space)
+            lookups = {"words, Zipf, with the table": ("--zipf",)}
             for server_flags, loads in (NO_TABLE, SCANS), (("--precompute", 0), lookups):
-                with (
-                    self.server(self.new, space, *server_flags) as new,
-                    self.server(self.old, space, *server_flags) as old,
-                ):
+                with ExitStack() as stack:
+                    old = stack.enter_context(self.server(self.old, space, *server_flags))
+                    evict(self.old[1] / space)  # It has its copy, and the cache is needed.
+                    new = stack.enter_context(self.server(self.new, space, *server_flags))
                     for name, flags in loads.items():
                         # In turns, so that a drift of the machine meets both.
                         turns = [
@@ -139,8 +139,9 @@ class Benchmark:
                             s.memory_mb("RssAnon") / self.matrix_mb(space) for s in (new, old)
                         ]
                         rates = [f"{ours:.0f}", f"{earlier:.0f}", verdict(ours / earlier, 0.9)]
+                        shares.append(cached_mb(self.new[1] / space) * 1e6 / on_disk)
                         rows.append([name, *rates, *(f"{share:.3f}" for share in shares)])
-            header = ["Calls/s", "Earlier", "Ratio", "Private memory / matrix", "Earlier"]
+            header = ["Calls/s", "Earlier", "Ratio", "Private memory / matrix", "Earlier", "Cached"]
             print_table([space, *header], rows)
 
     def cold(self) -> None:
