@@ -17,20 +17,20 @@ std::span<const T> Vectors::Checked(std::span<const T> values) const {
 }
 
 size_t Vectors::rows() const {
-  return std::visit([](const auto& matrix) { return matrix.rows(); }, storage);
+  return std::visit([](const auto& matrix) { return matrix.rows(); }, matrix_);
 }
 
 size_t Vectors::dimension() const {
-  return is_sparse() ? std::get<SparseMatrix>(storage).columns
-                     : std::get<Matrix>(storage).columns();
+  return is_sparse() ? std::get<SparseMatrix>(matrix_).columns
+                     : std::get<Matrix>(matrix_).columns();
 }
 
 bool Vectors::has_only_cells() const {
-  return is_sparse() && std::get<SparseMatrix>(storage).background.empty();
+  return is_sparse() && std::get<SparseMatrix>(matrix_).background.empty();
 }
 
 size_t Vectors::bytes() const {
-  return is_sparse() ? std::get<SparseMatrix>(storage).cells.size() * sizeof(Cell)
+  return is_sparse() ? std::get<SparseMatrix>(matrix_).cells.size() * sizeof(Cell)
                      : rows() * dimension() * sizeof(float);
 }
 
@@ -39,12 +39,12 @@ size_t Vectors::row_cost() const {
 }
 
 std::span<const float> Vectors::DenseRow(size_t row) const {
-  const Matrix& matrix = std::get<Matrix>(storage);
+  const Matrix& matrix = std::get<Matrix>(matrix_);
   return Checked(std::span(matrix.data(row), matrix.stride())).first(matrix.columns());
 }
 
 std::span<const Cell> Vectors::Cells(size_t row) const {
-  return Checked(std::get<SparseMatrix>(storage)[row]);
+  return Checked(std::get<SparseMatrix>(matrix_)[row]);
 }
 
 std::vector<float> Vectors::Row(size_t row) const {
@@ -54,7 +54,7 @@ std::vector<float> Vectors::Row(size_t row) const {
   }
   Cells(row);
   std::vector<float> values(dimension());
-  std::get<SparseMatrix>(storage).ExpandRow(row, values);
+  std::get<SparseMatrix>(matrix_).ExpandRow(row, values);
   return values;
 }
 
@@ -82,12 +82,12 @@ void Vectors::AddTo(size_t row, double weight, std::span<double> sum) const {
 
 const Matrix* Vectors::dense() const {
   if (stored_ && !is_sparse()) stored_->values.span();
-  return std::get_if<Matrix>(&storage);
+  return std::get_if<Matrix>(&matrix_);
 }
 
 const SparseMatrix* Vectors::sparse() const {
   if (stored_ && is_sparse()) stored_->values.span();
-  return std::get_if<SparseMatrix>(&storage);
+  return std::get_if<SparseMatrix>(&matrix_);
 }
 
 Array<double> Vectors::Lengths(size_t threads) const {
@@ -111,11 +111,11 @@ Matrix& Vectors::mutable_dense() {
     std::copy_n(dense()->data(), copy.rows() * copy.stride(), copy.data());
     *this = std::move(copy);
   }
-  return std::get<Matrix>(storage);
+  return std::get<Matrix>(matrix_);
 }
 
 SparseMatrix& Vectors::mutable_sparse() {
-  SparseMatrix& matrix = std::get<SparseMatrix>(storage);
+  SparseMatrix& matrix = std::get<SparseMatrix>(matrix_);
   if (stored_) {
     Buffer<Cell> copy;
     copy.Append(sparse()->cells);

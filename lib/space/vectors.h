@@ -18,15 +18,15 @@ namespace firth {
 class Vectors {
  public:
   Vectors() = default;
-  Vectors(Matrix matrix) : storage(std::move(matrix)) {}
-  Vectors(SparseMatrix matrix) : storage(std::move(matrix)) {}
+  Vectors(Matrix matrix) : matrix_(std::move(matrix)) {}
+  Vectors(SparseMatrix matrix) : matrix_(std::move(matrix)) {}
 
   // Reads in place what SaveVectors put in a part.
   static StatusOr<Vectors> Open(const Part& part, const std::string& name);
 
   size_t rows() const;
   size_t dimension() const;
-  bool is_sparse() const { return std::holds_alternative<SparseMatrix>(storage); }
+  bool is_sparse() const { return std::holds_alternative<SparseMatrix>(matrix_); }
   // Whether a row is just its Cells, and zero elsewhere.
   bool has_only_cells() const;
   // The size of the values.
@@ -40,7 +40,7 @@ class Vectors {
   // sum += weight * row
   void AddTo(size_t row, double weight, std::span<double> sum) const;
   void Prefetch(size_t row) const {
-    if (const Matrix* matrix = std::get_if<Matrix>(&storage)) matrix->Prefetch(row);
+    if (const Matrix* matrix = std::get_if<Matrix>(&matrix_)) matrix->Prefetch(row);
   }
 
   // A row where it lies. A dense one is aligned and padded as a Matrix's is.
@@ -62,8 +62,6 @@ class Vectors {
   // Zero rows stay zero.
   void ScaleRowsToUnitLength(size_t threads);
 
-  std::variant<Matrix, SparseMatrix> storage;
-
  private:
   friend void SaveVectors(const std::shared_ptr<const Vectors>& vectors, const std::string& name,
                           size_t threads, Part& part);
@@ -78,7 +76,8 @@ class Vectors {
   template <typename T>
   std::span<const T> Checked(std::span<const T> values) const;
 
-  std::unique_ptr<const Stored> stored_;
+  std::variant<Matrix, SparseMatrix> matrix_;
+  std::unique_ptr<const Stored> stored_;  // Null unless the matrix views a part.
 };
 
 // Adds the rows with their lengths and codes to `part`, as the arrays NAME.*. The rows are not

@@ -23,9 +23,6 @@ struct SpaceRef {
   uint32_t version = 0;
 };
 
-// Queries do without what only further training needs.
-enum class Parts : uint8_t { kForQueries, kAll };
-
 struct ReadOptions {
   bool training_state = false;  // What only further training needs, if the version still has it.
   // Verify each page when it is first read, and throw DamagedError there, in place of all of them
@@ -55,9 +52,6 @@ class Store {
   // Maps a version, which stays readable even if it is deleted. A file is not verified again while
   // a Space that this Store or a copy of it loaded still holds it.
   StatusOr<Space> Load(const SpaceRef& ref, ReadOptions options = {}) const;
-  StatusOr<Space> Load(const SpaceRef& ref, Parts parts) const {
-    return Load(ref, {.training_state = parts == Parts::kAll});
-  }
   // About how much memory of its own a process needs to load a version and search it.
   StatusOr<uint64_t> PrivateBytes(const SpaceRef& ref) const;
   // The size of a part on disk, or 0 if the version has none of that name.

@@ -28,7 +28,7 @@ Vocabulary Extended(const Vocabulary& base, const Vocabulary& counted,
   return SelectWords(all, {});
 }
 
-Status LearnFromText(const CorpusSource& source, const TrainingContext& training, const Space* base,
+Status LearnFromText(const RecordSource& source, const TrainingContext& training, const Space* base,
                      Space& space) {
   v1::TrainingOptions& options = *space.record.mutable_options();
   const ModelTraits& traits = *TraitsOf(options.model());
@@ -60,7 +60,7 @@ Status LearnFromText(const CorpusSource& source, const TrainingContext& training
 
 }  // namespace
 
-StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
+StatusOr<Space> Train(const RecordSource& source, const v1::TrainingOptions& options,
                       const TrainingContext& training, const Base* base, const fs::path& pairs) {
   const ModelTraits& traits = *TraitsOf(options.model());
   if (traits.train_on_documents == nullptr && (!pairs.empty() || !source.kept_fields.empty()))

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "lib/records/records.h"
 #include "lib/space/space.h"
-#include "trainer/corpus/text_chunks.h"
 #include "trainer/corpus/training_context.h"
 
 namespace firth {
@@ -14,7 +14,7 @@ struct Base {
 
 // Runs the stages of a model in order. `options` come from CompleteOptions. For a table of counts,
 // `source` has its one path. `pairs` is a log of queries, for the search model.
-StatusOr<Space> Train(const CorpusSource& source, const v1::TrainingOptions& options,
+StatusOr<Space> Train(const RecordSource& source, const v1::TrainingOptions& options,
                       const TrainingContext& training, const Base* base = nullptr,
                       const fs::path& pairs = {});
 

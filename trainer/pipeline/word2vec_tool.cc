@@ -48,7 +48,7 @@ StatusOr<Space> RunWord2Vec(const Word2VecJob& job, const TrainingContext& train
     if (const auto id = counted.words.Find(kEndOfLine)) counted.counts[*id] = 0;
     return SelectWords(given ? *given : counted, job.options);
   };
-  const CorpusSource source{
+  const RecordSource source{
       .paths = {job.corpus}, .layout = DocumentLayout::kLines, .any_bytes = true};
   FIRTH_ASSIGN_OR_RETURN(const Corpus corpus, ReadCorpus(source, job.options, training, choose));
   Space space;
