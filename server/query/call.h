@@ -16,7 +16,10 @@ namespace firth {
 // What all calls share.
 struct Engine {
   Engine(Catalog& loaded, MemoryBudget& memory)
-      : catalog(loaded), budget(memory), scans(loaded.options().threads) {}
+      : catalog(loaded),
+        budget(memory),
+        scans(loaded.options().threads, loaded.options().serving ? ScanQueue::kServerNiceness : 0) {
+  }
 
   Catalog& catalog;
   MemoryBudget& budget;

@@ -1,13 +1,21 @@
 #include "server/query/scan_queue.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <tuple>
 
 #include "lib/base/array.h"
 
 namespace firth {
 
-ScanQueue::ScanQueue(size_t threads) {
-  for (size_t i = 0; i < threads; ++i) workers_.emplace_back([this] { Work(); });
+ScanQueue::ScanQueue(size_t threads, int niceness) {
+  for (size_t i = 0; i < threads; ++i) {
+    workers_.emplace_back([this, niceness] {
+      std::ignore = nice(niceness);
+      Work();
+    });
+  }
 }
 
 ScanQueue::~ScanQueue() {

@@ -18,7 +18,10 @@ namespace firth {
 // in turn, as one pass over the vectors, so nothing waits for company.
 class ScanQueue {
  public:
-  explicit ScanQueue(size_t threads);
+  // In a server, scans give way to the network's threads by this much.
+  static constexpr int kServerNiceness = 4;
+
+  explicit ScanQueue(size_t threads, int niceness = 0);
   ~ScanQueue();
 
   // Blocks until the queries are answered. Once `abandoned`, those not yet begun are dropped.

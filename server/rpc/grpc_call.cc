@@ -44,19 +44,19 @@ void GrpcCall::OnArrived(bool ok) {
   stream_.Read(&body_, &read_);
 }
 
-void GrpcCall::Sweep() {
+void GrpcCall::Sweep(std::chrono::duration<double> interval) {
   const Phase phase = phase_;
   if (phase != Phase::kReading && phase != Phase::kWriting) return;
   // gRPC does not say how long a message is until it has all of it. Most come with their headers,
   // so one that has not is charged as the longest.
-  constexpr size_t kFreeSweeps = 2;
+  constexpr size_t kFreeSweeps = 1;
   if (++sweeps_ == kFreeSweeps + 1 && phase == Phase::kReading) {
     const size_t longest = std::min(limits::kRequestBytes, dispatcher_.budget().limit() / 8);
     Status status = upload_.Resize(longest);
     if (status.ok()) status = memory_.Grow(longest);
     if (!status.ok()) return Refuse(status);
   }
-  if (sweeps_ * kSweepInterval > std::chrono::duration<double>(options_.transfer_seconds)) {
+  if (sweeps_ * interval.count() > options_.transfer_seconds) {
     sweeps_ = 0;
     context_.TryCancel();
   }
@@ -109,12 +109,20 @@ void GrpcCall::Finish(const Status& status) {
     memory_.ShrinkTo(kCallBytes);
   }
   phase_ = Phase::kWriting;
-  Send(status);
+  SendOrPostpone(status);
 }
 
 void GrpcCall::Refuse(const Status& status) {
   phase_ = Phase::kRefused;
   dispatcher_.CountRefusal(method_, status);
+  Send(status);
+}
+
+void GrpcCall::SendOrPostpone(const Status& status) {
+  if (absl::IsResourceExhausted(status)) {
+    refusal_ = status;
+    if (owner_.Postpones(*this)) return;
+  }
   Send(status);
 }
 

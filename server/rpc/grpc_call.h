@@ -24,14 +24,13 @@ class GrpcCall final : public IncomingCall {
    public:
     // The call has been given to a client. It then goes on by itself.
     virtual void Accepted(GrpcCall& call) = 0;
+    // Whether it takes over a refusal for lack of room, to call SendRefusal soon. Thread-safe.
+    virtual bool Postpones(GrpcCall& call) = 0;
     virtual void Destroy(GrpcCall& call) = 0;
 
    protected:
     ~Owner() = default;
   };
-
-  // Sweep is to be called at this interval.
-  static constexpr std::chrono::milliseconds kSweepInterval{10};
 
   // `uploads` limits what requests that are still arriving may take of the dispatcher's budget.
   GrpcCall(Owner& owner, Dispatcher& dispatcher, MemoryBudget& uploads, const GrpcOptions& options,
@@ -43,8 +42,10 @@ class GrpcCall final : public IncomingCall {
   Stream& stream() { return stream_; }
   GrpcEvent& arrival() { return arrived_; }
 
-  // Charges for a request that is slow to arrive, and ends a transfer that has taken too long.
-  void Sweep();
+  void SendRefusal() { Send(refusal_); }
+  // To be called each `interval`. It charges for a request that is slow to arrive, and ends a
+  // transfer that has taken too long.
+  void Sweep(std::chrono::duration<double> interval);
 
   uint64_t caller() const override;
   Clock::time_point deadline() const override { return deadline_; }
@@ -63,6 +64,7 @@ class GrpcCall final : public IncomingCall {
   void OnRead(bool ok);
   void OnDone();
   void Refuse(const Status& status);
+  void SendOrPostpone(const Status& status);
   void Send(const Status& status);
   void EndEvent();
 
@@ -78,6 +80,7 @@ class GrpcCall final : public IncomingCall {
   Clock::time_point deadline_;
   std::atomic<bool> cancelled_ = false;
   std::atomic<Phase> phase_ = Phase::kUnused;
+  Status refusal_;
   int events_left_ = 0;
   size_t sweeps_ = 0;  // In the present transfer.
   GrpcEvent arrived_{[this](bool ok) { OnArrived(ok); }};

@@ -1,8 +1,11 @@
 #include "server/rpc/grpc_service.h"
 
+#include <algorithm>
+#include <chrono>
 #include <deque>
 #include <list>
 #include <thread>
+#include <utility>
 
 #include <grpcpp/impl/rpc_service_method.h>
 #include <grpcpp/impl/service_type.h>
@@ -12,6 +15,7 @@
 #include "server/query/limits.h"
 #include "server/rpc/grpc_call.h"
 #include "server/rpc/health_service.h"
+#include "server/rpc/refusal_pacer.h"
 
 namespace firth {
 
@@ -65,6 +69,10 @@ class GrpcLoop final : GrpcCall::Owner {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  static constexpr std::chrono::milliseconds kSweepInterval{25};
+
   void Await(const google::protobuf::MethodDescriptor& method) {
     GrpcCall& call =
         calls_.emplace_front(static_cast<Owner&>(*this), dispatcher_, uploads_, options_, method);
@@ -75,25 +83,32 @@ class GrpcLoop final : GrpcCall::Owner {
   void Accepted(GrpcCall& call) override { Await(call.method()); }
   void Destroy(GrpcCall& call) override { calls_.erase(call.position); }
 
+  bool Postpones(GrpcCall& call) override { return running == this && refusals_.Add(call); }
+
+  gpr_timespec Timeout() const {
+    if (!refusals_.empty()) return gpr_time_from_millis(RefusalPacer::kTick.count(), GPR_TIMESPAN);
+    const bool idle = calls_.size() <= awaited_;
+    return idle ? gpr_inf_future(GPR_CLOCK_MONOTONIC)
+                : gpr_time_from_millis(kSweepInterval.count(), GPR_TIMESPAN);
+  }
+
   void Run() {
-    using Clock = std::chrono::steady_clock;
-    const size_t awaited = Dispatcher::service().method_count();
+    running = this;
     for (Clock::time_point next_sweep = Clock::now();;) {
-      const gpr_timespec timeout =
-          calls_.size() > awaited
-              ? gpr_time_from_millis(GrpcCall::kSweepInterval.count(), GPR_TIMESPAN)
-              : gpr_inf_future(GPR_CLOCK_MONOTONIC);
       void* event = nullptr;
       bool ok = false;
-      const auto outcome = queue_->AsyncNext(&event, &ok, timeout);
+      const auto outcome = queue_->AsyncNext(&event, &ok, Timeout());
       if (outcome == grpc::CompletionQueue::SHUTDOWN) return;
       if (outcome == grpc::CompletionQueue::GOT_EVENT) static_cast<GrpcEvent*>(event)->Complete(ok);
-      if (const Clock::time_point now = Clock::now(); now >= next_sweep) {
-        next_sweep = now + GrpcCall::kSweepInterval;
-        for (GrpcCall& call : calls_) call.Sweep();
-      }
+      const Clock::time_point now = Clock::now();
+      refusals_.SendDue(now);
+      if (now < next_sweep) continue;
+      next_sweep = now + kSweepInterval;
+      for (GrpcCall& call : calls_) call.Sweep(kSweepInterval);
     }
   }
+
+  static inline thread_local const GrpcLoop* running = nullptr;
 
   RawService& service_;
   Dispatcher& dispatcher_;
@@ -101,6 +116,8 @@ class GrpcLoop final : GrpcCall::Owner {
   const GrpcOptions& options_;
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::list<GrpcCall> calls_;  // Those in progress, and for each method one that awaits a client.
+  const size_t awaited_ = Dispatcher::service().method_count();
+  RefusalPacer refusals_;
   bool stopped_ = false;
   std::jthread thread_;
 };
@@ -122,6 +139,9 @@ GrpcService::GrpcService(Dispatcher& dispatcher, GrpcOptions options, grpc::Serv
   builder.RegisterService(&impl_->health);
   builder.RegisterService(&impl_->service);
   builder.SetMaxReceiveMessageSize(limits::kRequestBytes);
+  // gRPC would widen each stream's window to megabytes, and buffer that much of a call that is
+  // being refused. A call that is being read still gets a megabyte at a time.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   // Reservations normally keep gRPC far below this. It is for what they cannot see: gRPC buffers a
   // message that is over the limit before it refuses it.
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(

@@ -37,23 +37,27 @@ Lane LaneForRequest(size_t bytes) {
 
 WorkQueueOptions QueueOptionsOf(Lane lane, size_t cores, size_t capacity, bool serving) {
   const size_t several = std::max<size_t>(2, cores);
+  // The network's threads come first, and each step down leaves two fifths of the weight.
+  const int step = serving ? ScanQueue::kServerNiceness : 0;
   switch (lane) {
     case Lane::kSearch:
       // Enough waiting calls to fill a pass on every scan thread.
-      return {.threads = std::clamp<size_t>(48 * cores, 64, 1024), .capacity = capacity};
+      return {.threads = std::clamp<size_t>(48 * cores, 64, 1024),
+              .capacity = capacity,
+              .niceness = step};
     case Lane::kBatch:
       return {.threads = 2 * several,
               .threads_per_caller = several,
               .capacity = capacity,
-              .niceness = serving ? 5 : 0};
+              .niceness = 2 * step};
     case Lane::kLong:
       return {.threads = std::max<size_t>(2, cores / 2),
               .capacity = std::min<size_t>(capacity, 64),
-              .niceness = serving ? 10 : 0};
+              .niceness = 3 * step};
     case Lane::kLoad:
       return {.threads = 16, .threads_per_caller = 1, .capacity = capacity};
     default:
-      return {.threads = several, .capacity = capacity};
+      return {.threads = several, .capacity = capacity, .niceness = step};
   }
 }
 

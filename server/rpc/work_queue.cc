@@ -1,11 +1,14 @@
 #include "server/rpc/work_queue.h"
 
-#include <unistd.h>
+#include <sys/resource.h>
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 namespace firth {
+
+WorkQueue::WorkQueue(WorkQueueOptions options)
+    : options_(options), base_niceness_(getpriority(PRIO_PROCESS, 0)) {}
 
 WorkQueue::~WorkQueue() {
   const MutexLock lock(mutex_);
@@ -84,8 +87,8 @@ void WorkQueue::Release(uint64_t caller, std::chrono::duration<double> run) {
 }
 
 void WorkQueue::Work() {
-  // On Linux, each thread has a niceness of its own.
-  std::ignore = nice(options_.niceness);
+  // On Linux, each thread has a niceness of its own, at first that of the thread which started it.
+  setpriority(PRIO_PROCESS, 0, base_niceness_ + options_.niceness);
   uint64_t caller = 0;
   while (Job* job = Take(caller)) {
     const auto start = std::chrono::steady_clock::now();

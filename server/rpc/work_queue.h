@@ -17,7 +17,7 @@ struct WorkQueueOptions {
   size_t threads;
   size_t threads_per_caller = threads;
   size_t capacity;   // Of waiting jobs.
-  int niceness = 0;  // Added to the threads', and so to that of any which they start.
+  int niceness = 0;  // Of its threads, and of any that they start, above the queue's maker's.
 };
 
 // A bounded queue in front of a bounded set of threads, which start as they are needed. Callers
@@ -35,7 +35,7 @@ class WorkQueue {
     virtual void Run() = 0;
   };
 
-  explicit WorkQueue(WorkQueueOptions options) : options_(options) {}
+  explicit WorkQueue(WorkQueueOptions options);
   // Finishes what is queued.
   ~WorkQueue();
 
@@ -62,6 +62,7 @@ class WorkQueue {
   std::vector<Job*> TakeAbandoned();
 
   const WorkQueueOptions options_;
+  const int base_niceness_;
   mutable Mutex mutex_;
   std::condition_variable startable_;
   std::condition_variable backed_up_;

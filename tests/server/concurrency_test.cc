@@ -214,6 +214,33 @@ TEST_F(Concurrency, LongCallsBlockNoOthersAndEndWithTheirCallers) {
           R"(grpc_code="Canceled",grpc_method="Project",grpc_service="firth.v1.EmbeddingService",grpc_type="unary"} 2)"));
 }
 
+TEST_F(Concurrency, AFloodOfRefusalsAllArrive) {
+  options_.memory_bytes = 20'000'000;
+  Serve(RandomSpace(10, 4000, 1));
+  v1::GetVectorsRequest large;
+  large.set_space("s");
+  for (int i = 0; i < 900; ++i) large.add_words("w1");
+  const auto stub = v1::EmbeddingService::NewStub(client_->channel());
+  struct Flight {
+    grpc::ClientContext context;
+    v1::GetVectorsResponse response;
+    grpc::Status status;
+  };
+  std::vector<Flight> flights(400);
+  grpc::CompletionQueue queue;
+  for (Flight& flight : flights)
+    stub->AsyncGetVectors(&flight.context, large, &queue)
+        ->Finish(&flight.response, &flight.status, &flight);
+  for (size_t i = 0; i < flights.size(); ++i) {
+    void* flight = nullptr;
+    bool ok = false;
+    queue.Next(&flight, &ok);
+    EXPECT_EQ(static_cast<Flight*>(flight)->status.error_code(),
+              grpc::StatusCode::RESOURCE_EXHAUSTED);
+  }
+  EXPECT_OK(client_->Similarity("s", "w1", "w2"));
+}
+
 TEST_F(Concurrency, LogsLeaveOutQueriesUnlessAsked) {
   options_.service.log_calls = true;
   Serve(RandomSpace(5, 2, 1));
