@@ -17,6 +17,7 @@ from pathlib import Path
 
 from measure import Cost, Step, parser_for, print_table, run, verdict
 
+COUNTING = "--model count --window 1 --max-words 2 --memory 10"
 Documents = Iterable[tuple[int, str]]
 
 
@@ -105,7 +106,7 @@ def main() -> None:
             path = Path(scratch, f"documents.{name}")
             WRITERS[name](path, zip(range(count), itertools.cycle(texts)))
             os.sync()
-            flags = f"--model count --window 1 --max-words 2 --threads {args.threads}".split()
+            flags = [*COUNTING.split(), "--threads", args.threads]
             train = Step(
                 [args.firth, "train", path, "--name", "s", "--store", f"{scratch}/s", *flags]
             )

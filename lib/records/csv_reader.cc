@@ -14,13 +14,15 @@ namespace {
 // A quote that is still open after this many bytes was never meant to be closed.
 constexpr size_t kMaxQuotedLinesBytes = size_t{16} << 20;
 
-TableSample SampleRows(std::string_view text, char separator) {
+TableSample SampleRows(std::string_view text, bool whole, char separator) {
   constexpr size_t kSampledRows = 100;
   TableSample sample{separator};
   Input input = InputOf("", text);
   CsvReader reader(input, separator);
   std::map<size_t, size_t> widths;
   while (sample.rows.size() < kSampledRows && reader.Next().value_or(false)) {
+    // The sample may end inside a quoted text, whose lines are no rows.
+    if (reader.broken() && !whole) break;
     if (reader.broken()) continue;
     const size_t width = reader.cells().size();
     sample.rows.push_back(
@@ -117,9 +119,11 @@ double TableSample::RegularShare() const {
 StatusOr<std::vector<TableSample>> SampleTable(Input& input) {
   constexpr size_t kSampleBytes = size_t{1} << 18;
   FIRTH_ASSIGN_OR_RETURN(std::string_view text, input.Peek(kSampleBytes));
-  if (text.size() == kSampleBytes) text = text.substr(0, text.find_last_of("\r\n"));
+  const bool whole = text.size() < kSampleBytes;
+  if (!whole) text = text.substr(0, text.find_last_of("\r\n"));
   std::vector<TableSample> samples;
-  for (const char separator : {'\t', ';', ',', '|'}) samples.push_back(SampleRows(text, separator));
+  for (const char separator : {'\t', ';', ',', '|'})
+    samples.push_back(SampleRows(text, whole, separator));
   std::ranges::stable_sort(samples, std::greater(), [](const TableSample& sample) {
     return sample.SplitShare() + sample.RegularShare();
   });

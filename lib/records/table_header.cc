@@ -64,8 +64,9 @@ bool ShowsHeader(const TableSample& sample, size_t header) {
   const SampledRow& row = sample.rows[header];
   const auto regular = static_cast<size_t>(std::ranges::count_if(
       below, [&](const SampledRow& other) { return other.cells.size() == row.cells.size(); }));
-  if (below.empty() || row.filled < 2 || 5 * regular < 4 * below.size() || !MayBeHeader(row))
-    return false;
+  // The first record may be longer than the sample.
+  if (below.empty()) return std::ranges::count_if(row.cells, IsUsualColumnName) > 1;
+  if (row.filled < 2 || 5 * regular < 4 * below.size() || !MayBeHeader(row)) return false;
   return std::ranges::any_of(row.cells, IsUsualColumnName) ||
          std::ranges::any_of(below[0].cells, IsNumberCell);
 }

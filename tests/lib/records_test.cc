@@ -64,6 +64,15 @@ TEST_F(Records, TablesReadTheSameHoweverTheyWereSaved) {
               HasSubstr("took the input for CSV: 1 record; text from 'text'; ids from 'id'"));
 }
 
+TEST_F(Records, ATableOfLongTextsIsKnownWithoutItsName) {
+  std::string article;
+  for (int i = 0; i < 20'000; ++i) article += "An owl, a fox.\n";
+  for (const char* above : {"", "1,elk\n"}) {
+    const std::string table = fmt::format("id,text\n{}2,\"{}\"\n", above, article);
+    EXPECT_TRUE(Of("export", table).back() == "2=" + article.substr(0, article.size() - 1));
+  }
+}
+
 TEST_F(Records, ProseIsNoTable) {
   EXPECT_THAT(Of("a", "Yes, owls\nNo, foxes\n[1] elk\n"),
               ElementsAre("a:1=Yes, owls", "a:2=No, foxes", "a:3=[1] elk"));
