@@ -32,8 +32,8 @@ def own_scores(
     reply = output_of(executable, "eval", name, collection.folder, "--store", store, "--json")
     ndcg = json.loads(reply)["scores"][0]
     scores = {f"firth, {model}": 100 * ndcg["value"]}
-    if "keywordsValue" in ndcg:
-        scores[f"firth, {model}, keywords only"] = 100 * ndcg["keywordsValue"]
+    if "keywords_value" in ndcg:
+        scores[f"firth, {model}, keywords only"] = 100 * ndcg["keywords_value"]
     return scores
 
 

@@ -40,9 +40,8 @@ RowWeights UnitTermWeights(const Collection& collection, const SearchHit& hit) {
 
 // What the best passages have in common. They count almost equally: terms of the first alone would
 // only raise it further, and the engine has probably found it already.
-RowWeights TermsOfBestPassages(const Collection& collection, const TextQuery& query) {
+RowWeights TermsOfBestPassages(const Collection& collection, const std::vector<SearchHit>& hits) {
   constexpr double kTemperature = 30;
-  const std::vector<SearchHit> hits = Search(collection, query, {}, kExpansionPassages).hits;
   RowWeights sum;
   for (const SearchHit& hit : hits) {
     const double share = std::exp((hit.score.total() - hits[0].score.total()) / kTemperature);
@@ -66,6 +65,15 @@ double ExpansionWeight(const Snapshot& snapshot, const TextQuery& query) {
   for (const QueryTerm& term : query.terms)
     content += term.joined ? 0 : RarityOf(snapshot, {.row = term.row});
   return 1.8 * std::sqrt(content);
+}
+
+// Up to 1, where the best passages are about level. Where one stands far above the rest, as when a
+// question repeats its answer's words, the others' terms can only mislead.
+double NeedOfExpansion(const std::vector<SearchHit>& hits) {
+  double level = 0;
+  for (size_t i = 1; i < hits.size(); ++i)
+    level += hits[i].score.total() / (hits[0].score.total() + 1e-9) / (hits.size() - 1);
+  return std::pow(std::clamp(1.6 * level, 0.1, 1.0), 2);
 }
 
 // Those of the candidates that pass the request's filter, with their cosines with the query.
@@ -106,7 +114,8 @@ Status ExpandFromDocuments(Call& call, const v1::ExpandQueryRequest& request, si
       query.corrected.empty()
           ? meant
           : SortedRowsOf(ParseQuery(collection, analyzer, request.query(), {.verbatim = true}));
-  RowWeights merits = TermsOfBestPassages(collection, query);
+  const std::vector<SearchHit> best = Search(collection, query, {}, kExpansionPassages).hits;
+  RowWeights merits = TermsOfBestPassages(collection, best);
   // A word that was meant but not typed is a respelling. It comes first, and weighs as if typed.
   for (const WordId row : meant) merits[row] = HUGE_VAL;
   FIRTH_ASSIGN_OR_RETURN(std::vector<Hit> hits,
@@ -119,7 +128,8 @@ Status ExpandFromDocuments(Call& call, const v1::ExpandQueryRequest& request, si
 
   double total = 0;
   for (const Hit& hit : hits) total += std::isinf(merits[hit.row]) ? 0 : std::sqrt(merits[hit.row]);
-  const double scale = ExpansionWeight(snapshot, query) * std::pow(hits.size() / 20.0, 0.4) / total;
+  const double scale = ExpansionWeight(snapshot, query) * NeedOfExpansion(best) *
+                       std::pow(hits.size() / 20.0, 0.4) / total;
   for (const Hit& hit : hits) {
     v1::Expansion& expansion = *response.add_terms();
     expansion.set_term(AsSearchTerm(snapshot, hit.row));

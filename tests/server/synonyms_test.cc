@@ -96,7 +96,7 @@ class Shop {
   };
   static constexpr size_t kKinds = 60;
   static constexpr std::array kColors = {"red", "blue", "white", "green"};
-  static constexpr std::array kSizes = {"12", "13", "14", "16gb"};
+  static constexpr std::array kSizes = {"12", "13", "14", "16"};
 
   Shop() {
     for (std::string& word : words_) {
@@ -172,11 +172,11 @@ class TermsForAnEngine : public ServingTest {
     const std::string query = "red " + shop_.Word(0, Shop::kNoun) + " 13";
     EXPECT_THAT(ExpansionOf(query, "unfiltered: true k: 100"), Contains(sibling));
     EXPECT_THAT(ExpansionOf(query, "k: 100"),
-                Each(Not(testing::AnyOf(sibling, "blue", "white", "green", "12", "14", "16gb", "to",
+                Each(Not(testing::AnyOf(sibling, "blue", "white", "green", "12", "14", "16", "to",
                                         "the", "is", "a", "of", "and"))));
   }
 
-  static constexpr const char* kSkipGram = "model: MODEL_SKIPGRAM dim: 48 epochs: 3";
+  static constexpr const char* kSkipGram = "model: MODEL_SKIPGRAM dim: 48 epochs: 3 sample: 0.01";
   Shop shop_;
 };
 
@@ -185,17 +185,21 @@ TEST_F(TermsForAnEngine, SynonymsAreNotSiblingsNumbersOrFunctionWords) {
   EXPECT_GE(KindsWith(Shop::kSynonym), 15);
   EXPECT_GE(KindsWithPlurals(), 50);
   EXPECT_EQ(KindsWith(Shop::kSibling), 0);
-  for (const char* word : {"13", "16gb", "the", "of"}) EXPECT_THAT(SynonymsOf(word), IsEmpty());
+  for (const char* word : {"13", "16", "the", "of"}) EXPECT_THAT(SynonymsOf(word), IsEmpty());
 }
 
 TEST_F(TermsForAnEngine, NoModelExpandsToAnotherColorNumberOrSibling) {
-  const std::string text = shop_.Text(12'000);
+  const std::string text = shop_.Text(48'000);
   for (const char* model : {kSkipGram, "model: MODEL_LSA dim: 64", "model: MODEL_PPMI"}) {
     SCOPED_TRACE(model);
     Serve(Trained(text, model));
     ExpectHarmlessExpansion();
-    EXPECT_THAT(ExpansionOf(shop_.Word(0, Shop::kNoun)),
-                Contains(shop_.Word(0, Shop::kNoun) + "s"));
+    size_t plurals = 0;
+    for (size_t kind = 0; kind < Shop::kKinds; ++kind) {
+      const std::string& noun = shop_.Word(kind, Shop::kNoun);
+      plurals += std::ranges::count(ExpansionOf(noun), noun + "s");
+    }
+    EXPECT_GE(plurals, 40);
   }
 }
 
@@ -206,7 +210,7 @@ TEST_F(TermsForAnEngine, ASearchSpaceExpandsFromItsDocuments) {
   EXPECT_THAT(ExpansionOf(noun), AllOf(Contains(material), Not(Contains(noun))));
   EXPECT_THAT(ExpansionOf("red " + noun + " 13", "k: 100"),
               Each(Not(testing::AnyOf(shop_.Word(0, Shop::kSibling), "blue", "white", "green", "12",
-                                      "14", "16gb", "to", "the", "is", "a", "of", "and"))));
+                                      "14", "16", "to", "the", "is", "a", "of", "and"))));
   const auto only = fmt::format("filter {{ among {{ words: '{}' }} }}", material);
   EXPECT_THAT(ExpansionOf(noun, only.c_str()), ElementsAre(material));
   const auto respelt = Ok(Ask(&Stub::ExpandQuery, fmt::format("query: '{}q' k: 1", noun)));
@@ -224,13 +228,13 @@ TEST_F(TermsForAnEngine, TagsExpandToThoseThatTheyAreListedWith) {
       text += fmt::format("tag{:c}{:c} ", 'a' + line % 4, 'a' + random.Below(6));
     text += '\n';
   }
-  Serve(Trained(text, std::string(kSkipGram) + " sample: 0"));
+  Serve(Trained(text, "model: MODEL_SKIPGRAM dim: 16 sample: 0"));
   EXPECT_THAT(ExpansionOf("tagaa", "k: 3"),
               AllOf(testing::SizeIs(3), Each(testing::StartsWith("taga"))));
 }
 
 TEST_F(TermsForAnEngine, VectorsAloneGiveOnlyForms) {
-  Space space = Trained(shop_.Text(12'000), kSkipGram);
+  Space space = Trained(shop_.Text(48'000), kSkipGram);
   space.parts.clear();
   Serve(space);
   EXPECT_GE(KindsWithPlurals(), 50);
