@@ -84,6 +84,7 @@ def keyword_index(folder: Path) -> tantivy.Index:
 def index_peers(args: argparse.Namespace) -> None:
     import lancedb
     import pyarrow as pa
+    from lancedb.index import FTS, IvfPq
 
     flags = ["--documents", "--format", "npy", "--store", args.folder / "store"]
     output_of(args.firth, "export", "wiki@1", args.folder / "vectors.npy", *flags)
@@ -100,8 +101,8 @@ def index_peers(args: argparse.Namespace) -> None:
     column = pa.FixedSizeListArray.from_arrays(pa.array(vectors.reshape(-1)), vectors.shape[1])
     rows = pa.table({"text": list(passages(args)), "vector": column})
     table = lancedb.connect(args.folder / "lance").create_table("wiki", rows, mode="overwrite")
-    table.create_fts_index("text")
-    table.create_index(metric="dot")
+    table.create_index("text", config=FTS())
+    table.create_index("vector", config=IvfPq(distance_type="dot"))
 
 
 def peers(folder: Path) -> dict[str, Search]:

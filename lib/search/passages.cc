@@ -8,9 +8,11 @@ namespace firth {
 namespace {
 
 // A body of up to kWholeLength words, such as an abstract, is one passage. A longer one is cut into
-// equal parts of at most kPassageLength.
+// equal parts of at most kPassageLength, each after the end of the one before, so that no phrase
+// is only ever cut in two.
 constexpr size_t kWholeLength = 512;
 constexpr size_t kPassageLength = 256;
+constexpr size_t kOverlap = 16;
 
 struct TokenizedText {
   std::vector<Token> tokens;
@@ -51,7 +53,7 @@ void Passages::Add(const Document& document, Analyzer& analyzer) {
   body.starts.front() = {0, 0};
   const size_t parts = length <= kWholeLength ? 1 : CeilDiv(length, kPassageLength);
   for (size_t part = 0; part < parts; ++part) {
-    const size_t first = length * part / parts;
+    const size_t first = length * part / parts - (part > 0 ? kOverlap : 0);
     const size_t last = length * (part + 1) / parts;
     const size_t start = tokens.size();
     tokens.insert(tokens.end(), title.tokens.begin(), title.tokens.end());

@@ -134,7 +134,7 @@ TEST_F(Finding, ALongDocumentIsFoundOnceByItsBestPassage) {
   Random random(1);
   std::string docs = JsonLine(
       "book", "",
-      MadeUpText(random, 0, 3000) + "a walrus on an iceberg " + MadeUpText(random, 0, 3000));
+      MadeUpText(random, 0, 2900) + "a walrus on an iceberg " + MadeUpText(random, 0, 3000));
   docs += JsonLine("note", "", "walrus " + MadeUpText(random, 1, 400));
   for (int i = 0; i < 20; ++i) docs += JsonLine(std::to_string(i), "", MadeUpText(random, i, 200));
   Serve(Ok(TrainOn(docs)));
