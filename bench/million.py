@@ -9,6 +9,7 @@ It needs faiss-cpu, lancedb, firth's Python client, and what transformer.py need
 """
 
 import argparse
+import asyncio
 import itertools
 import json
 import os
@@ -136,14 +137,17 @@ def cpu_seconds(server: Server) -> float:
     return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
 
 
-def served_rate(
-    server: Server, client: firth.KeyedVectors, texts: Sequence[str], ids: bool
-) -> float:
-    """Single gRPC calls for each second of the server's core. The first round warms it."""
-    for _ in range(2):
-        start = cpu_seconds(server)
-        for text in texts:
-            client.call("SearchDocuments", text=text, ids_only=ids)
+async def served_rate(server: Server, texts: Sequence[str], ids: bool) -> float:
+    """Single gRPC calls, 32 at once, for each second of the server's core. One round warms it."""
+    async with firth.AsyncKeyedVectors(server.address, "wiki@1") as client:
+
+        async def ask(share: Sequence[str]) -> None:
+            for text in share:
+                await client.call("SearchDocuments", text=text, ids_only=ids)
+
+        for _ in range(2):
+            start = cpu_seconds(server)
+            await asyncio.gather(*(ask(texts[first::32]) for first in range(32)))
     return len(texts) / (cpu_seconds(server) - start)
 
 
@@ -162,8 +166,8 @@ def serve(args: argparse.Namespace) -> None:
         firth.KeyedVectors(server.address, "wiki@1") as client,
     ):
         for kind, texts in queries(args).items():
-            rate = served_rate(server, client, texts, ids=True)
-            with_snippets = served_rate(server, client, texts, ids=False)
+            rate = asyncio.run(served_rate(server, texts, ids=True))
+            with_snippets = asyncio.run(served_rate(server, texts, ids=False))
             print(f"{kind}: firth {rate:.0f} a second, and {with_snippets:.0f} with snippets")
             vectors = client.embed([f"{text} the" for text in texts]).vectors
             for name, search in others.items():

@@ -26,7 +26,7 @@ void BestPassages::Prune() {
   if (held_.size() < count_) return;
   std::ranges::nth_element(held_, held_.begin() + count_ - 1, better);
   held_.resize(count_);
-  threshold_ = held_.back().score;
+  threshold_ = std::nextafter(held_.back().score, HUGE_VALF);
 }
 
 }  // namespace firth

@@ -19,7 +19,7 @@ class BestPassages {
 
   BestPassages(const Segment& segment, size_t count) : segment_(segment), count_(count) {}
 
-  // A lower score need not be offered.
+  // A lower score need not be offered. Of equal scores, the one that was offered first wins.
   float threshold() const { return threshold_; }
 
   void Offer(uint32_t passage, float keywords, float meaning) {

@@ -44,7 +44,7 @@ std::vector<std::optional<double>> CandidateTexts::Rank(const TextQuery& query) 
                      vectors.Bytes(views.size())});
     titled.push_back(std::ranges::count(query.titles, passages_.titles[passage.document]) > 0);
   }
-  const std::vector<Score> scores = RankPassages(collection_, query, views, titled).scores;
+  const std::vector<Score> scores = RankPassages(collection_, query, views, titled);
   std::vector<std::optional<double>> best(passages_.titles.size());
   for (size_t i = 0; i < views.size(); ++i) {
     std::optional<double>& score = best[views[i].passage.document];

@@ -7,6 +7,7 @@
 
 #include "lib/base/bisect.h"
 #include "lib/search/best_passages.h"
+#include "lib/simd/vector_ops.h"
 
 namespace firth {
 namespace {
@@ -20,84 +21,59 @@ constexpr size_t kSmallCollection = 30'000;
 // A larger one compares the vectors of so many, reads so many postings, and compares the vectors
 // of so many more for their keywords. On a million passages of Wikipedia these were about the
 // least for which the top ten agreed over 98% with the exhaustive ones.
-constexpr size_t kProbedPassages = 3000;
-constexpr size_t kPostingsRead = 300'000;
-constexpr size_t kKeywordCandidates = 900;
-
-// Which passages of one segment may be results.
-class SegmentScope {
- public:
-  SegmentScope(const Collection& collection, uint32_t place, const SearchScope& scope)
-      : deleted_(collection.deleted_passages(place)) {
-    const Segment& segment = collection.segment(place);
-    for (const FieldTest& test : scope.where) {
-      const Column& column = segment.columns[test.column];
-      tests_.emplace_back(&column, column.CodesFor(test));
-    }
-    for (const DocumentRef ref : scope.excluded) {
-      if (ref.segment != place) continue;
-      for (const uint32_t passage : segment.PassagesOf(ref.document)) excluded_.push_back(passage);
-    }
-    std::ranges::sort(excluded_);
-    open_ = deleted_.empty() && tests_.empty() && excluded_.empty();
-  }
-
-  bool Passes(uint32_t passage) const { return open_ || PassesEach(passage); }
-
- private:
-  bool PassesEach(uint32_t passage) const {
-    if (!deleted_.empty() && deleted_[passage]) return false;
-    for (const auto& [column, codes] : tests_) {
-      if (!column->Passes(passage, codes)) return false;
-    }
-    return !std::ranges::binary_search(excluded_, passage);
-  }
-
-  const std::vector<bool>& deleted_;
-  std::vector<std::pair<const Column*, Column::Codes>> tests_;
-  std::vector<uint32_t> excluded_;
-  bool open_;
-};
+constexpr size_t kProbedPassages = 1000;
+constexpr size_t kPostingsRead = 400'000;
+constexpr size_t kKeywordCandidates = 600;
+// Where vectors alone rank, the clusters are all that there is to go by.
+constexpr size_t kProbedForVectors = 25'000;
 
 bool IsExhaustive(const Collection& collection, bool asked) {
   return asked || collection.passages() <= kSmallCollection;
 }
 
+// A segment's clusters, with the query's cosine with each centre. Without centres or a vector, all
+// the passages make one.
+struct Clusters {
+  Clusters(const Segment& segment, const std::vector<float>* vector) {
+    if (vector == nullptr || segment.centers.rows() == 0) {
+      starts = {0, static_cast<uint32_t>(segment.passages.size())};
+      cosines = {0};
+      return;
+    }
+    starts.assign(segment.cluster_starts.begin(), segment.cluster_starts.end());
+    std::vector<uint32_t> all(segment.centers.rows());
+    std::iota(all.begin(), all.end(), 0);
+    cosines = segment.centers.Dots(all, *vector);
+  }
+
+  std::vector<uint32_t> starts;
+  std::vector<float> cosines;
+};
+
 // The passages that pass the filter, ascending: those of the nearest clusters, until there are
 // `wanted`. So a narrow filter reaches further, and its results are as good as any.
-std::vector<uint32_t> NearbyPassages(const Segment& segment, const SegmentScope& scope,
-                                     const std::vector<float>& vector, size_t wanted) {
-  std::vector<uint32_t> passages;
-  const auto add = [&](uint32_t first, uint32_t end) {
-    for (uint32_t passage = first; passage < end; ++passage) {
-      if (scope.Passes(passage)) passages.push_back(passage);
+std::vector<uint32_t> NearbyPassages(const Clusters& clusters, const SegmentScope& scope,
+                                     size_t wanted) {
+  const auto for_each_passing = [&](size_t cluster, auto visit) {
+    for (uint32_t at = clusters.starts[cluster]; at < clusters.starts[cluster + 1]; ++at) {
+      if (scope.Passes(at)) visit(at);
     }
   };
-  if (segment.centers.rows() == 0 || wanted >= segment.passages.size()) {
-    add(0, segment.passages.size());
-    return passages;
+  const bool all = wanted >= clusters.starts.back();
+  std::vector<float> left = clusters.cosines;  // A cluster that is taken gets -infinity.
+  size_t count = 0;
+  for (size_t taken = 0; !all && taken < left.size() && count < wanted; ++taken) {
+    const size_t nearest = simd::IndexOfMax(left);
+    left[nearest] = -HUGE_VALF;
+    for_each_passing(nearest, [&](uint32_t) { ++count; });
   }
-  std::vector<uint32_t> clusters(segment.centers.rows());
-  std::iota(clusters.begin(), clusters.end(), 0);
-  const std::vector<float> cosines = segment.centers.Dots(clusters, vector);
-  const auto farther = [&](uint32_t a, uint32_t b) { return cosines[a] < cosines[b]; };
-  std::ranges::make_heap(clusters, farther);
-  std::vector<std::pair<uint32_t, size_t>> runs;  // A cluster, and where its passages start.
-  for (; !clusters.empty() && passages.size() < wanted; clusters.pop_back()) {
-    std::ranges::pop_heap(clusters, farther);
-    runs.emplace_back(clusters.back(), passages.size());
-    add(segment.cluster_starts[clusters.back()], segment.cluster_starts[clusters.back() + 1]);
+  std::vector<uint32_t> passages;
+  passages.reserve(count);
+  for (size_t cluster = 0; cluster < left.size(); ++cluster) {
+    if (all || left[cluster] == -HUGE_VALF)
+      for_each_passing(cluster, [&](uint32_t passage) { passages.push_back(passage); });
   }
-  std::ranges::sort(runs);
-  std::vector<uint32_t> ascending;
-  ascending.reserve(passages.size());
-  for (const auto& [cluster, start] : runs) {
-    const uint32_t first = segment.cluster_starts[cluster];
-    const uint32_t end = segment.cluster_starts[cluster + 1];
-    for (size_t i = start; i < passages.size() && passages[i] - first < end - first; ++i)
-      ascending.push_back(passages[i]);
-  }
-  return ascending;
+  return passages;
 }
 
 // The terms' lists from the heaviest, until `budget` postings have been taken. The commonest terms
@@ -127,11 +103,12 @@ std::vector<BestPassages::Entry> SearchSegment(const Collection& collection, uin
   // Each segment gets its share of the effort, but a small one is not starved.
   const double share = std::sqrt(1.0 * segment.passages.size() / collection.passages());
 
+  const Clusters clusters(segment, by_vector ? &query.vector : nullptr);
+  const size_t probed = mode == v1::SEARCH_MODE_VECTORS ? kProbedForVectors : kProbedPassages;
   std::vector<uint32_t> nearby;
   std::vector<float> cosines;
   if (by_vector) {
-    nearby = NearbyPassages(segment, scope, query.vector,
-                            exhaustive ? SIZE_MAX : share * kProbedPassages + 1);
+    nearby = NearbyPassages(clusters, scope, exhaustive ? SIZE_MAX : share * probed + 1);
     cosines = segment.vectors.Dots(nearby, query.vector);
   }
   BlockSums sums =
@@ -141,15 +118,23 @@ std::vector<BestPassages::Entry> SearchSegment(const Collection& collection, uin
                         exhaustive ? SIZE_MAX : share * kPostingsRead + 1);
   BestPassages best(segment, count);
   // With a vector, the best of the other passages are gathered apart, to be given their cosines.
+  // Until then each has its centre's.
   BestPassages by_keywords(segment, share * kKeywordCandidates + 1);
   BestPassages& matches = by_vector ? by_keywords : best;
   size_t next = 0;
+  size_t cluster = 0;
   for (uint64_t first = 0; first < segment.passages.size(); first += BlockSums::kBlock) {
     sums.Fill(first);
     for (; next < nearby.size() && nearby[next] < first + BlockSums::kBlock; ++next)
       best.Offer(nearby[next], sums.Take(nearby[next]), cosines[next]);
-    for (const auto& [offset, sum] : sums.TakeFrom(matches.threshold())) {
-      if (scope.Passes(first + offset)) matches.Offer(first + offset, sum, 0);
+    const uint32_t end = std::min(first + BlockSums::kBlock, segment.passages.size());
+    for (uint32_t at = first, stop = 0; at < end; at = stop) {
+      while (clusters.starts[cluster + 1] <= at) ++cluster;
+      stop = std::min(end, clusters.starts[cluster + 1]);
+      const float guess = clusters.cosines[cluster];
+      for (const auto& [offset, sum] : sums.TakeFrom(matches.threshold() - guess, at, stop)) {
+        if (scope.Passes(at + offset)) matches.Offer(at + offset, sum, guess);
+      }
     }
   }
   const std::vector<BestPassages::Entry> found = std::move(by_keywords).Finish();
@@ -200,7 +185,7 @@ std::vector<FoundPassage> FindByTitle(const Collection& collection, const TextQu
 }
 
 size_t ComparedVectors(const Collection& collection, bool exhaustive) {
-  return IsExhaustive(collection, exhaustive) ? collection.passages() : 8 * kProbedPassages;
+  return IsExhaustive(collection, exhaustive) ? collection.passages() : kProbedForVectors;
 }
 
 }  // namespace firth

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "firth/v1/service.pb.h"
-#include "lib/search/collection.h"
+#include "lib/search/segment_scope.h"
 #include "lib/search/text_query.h"
 
 namespace firth {
@@ -18,16 +17,6 @@ struct FoundPassage {
   float meaning = 0;
 
   float score() const { return keywords + meaning; }
-};
-
-// Which documents may be results, and how they are found.
-struct SearchScope {
-  v1::SearchMode mode = v1::SEARCH_MODE_UNSPECIFIED;
-  std::vector<FieldTest> where;
-  std::vector<DocumentRef> excluded;
-  // Otherwise a large collection is searched only in the clusters nearest to the query and by its
-  // rarer terms. Keywords alone are always exact.
-  bool exhaustive = false;
 };
 
 // The best passage of each of the `count` best documents, best first.

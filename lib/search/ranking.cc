@@ -74,9 +74,9 @@ class Feedback {
     }
   }
 
-  std::vector<WeightedRow> AddByTerms(const TermWeights& terms, std::vector<Score>& scores) const {
+  void AddByTerms(const TermWeights& terms, std::vector<Score>& scores) const {
     const std::vector<float> shares = Shares(kTermTemperature);
-    std::vector<float> mean(terms.rows.size());
+    std::vector<float> mean(terms.distinct);
     for (size_t j = 0; j < best_.size(); ++j) {
       for (const auto& [term, weight] : terms[best_[j]]) mean[term] += shares[j] * weight;
     }
@@ -85,11 +85,6 @@ class Feedback {
       for (const auto& [term, weight] : terms[i]) product += mean[term] * weight;
       scores[i].feedback += kTermFeedbackWeight * product;
     }
-    std::vector<WeightedRow> rows;
-    for (size_t term = 0; term < mean.size(); ++term) {
-      if (mean[term] > 0) rows.push_back({terms.rows[term], mean[term]});
-    }
-    return rows;
   }
 
  private:
@@ -105,35 +100,36 @@ class Feedback {
 
 }  // namespace
 
-Ranking RankPassages(const Collection& collection, const TextQuery& query,
-                     std::span<const PassageView> passages, const std::vector<bool>& titled) {
+std::vector<Score> RankPassages(const Collection& collection, const TextQuery& query,
+                                std::span<const PassageView> passages,
+                                const std::vector<bool>& titled) {
   const size_t dimension = collection.model().dimension();
   const Measurements measured = Measure(collection, query, passages);
   const std::vector<float> cosines =
       query.vector.empty() ? std::vector<float>(passages.size())
                            : Cosines(passages, std::array{query.vector.data()}, dimension);
   const float trust = TrustIn(collection);
-  Ranking ranking;
+  std::vector<Score> scores;
   for (size_t i = 0; i < passages.size(); ++i) {
     const Signals& signals = measured.signals[i];
-    ranking.scores.push_back(
-        {.keywords = kBm25Weight * signals.bm25 + kCoverageWeight * signals.coverage +
-                     kProximityWeight * signals.proximity,
-         .meaning = trust * kCosineWeight * cosines[i] + kWordMatchWeight * signals.word_match +
-                    kTitleMatchWeight * signals.title_match});
+    scores.push_back({.keywords = kBm25Weight * signals.bm25 + kCoverageWeight * signals.coverage +
+                                  kProximityWeight * signals.proximity,
+                      .meaning = trust * kCosineWeight * cosines[i] +
+                                 kWordMatchWeight * signals.word_match +
+                                 kTitleMatchWeight * signals.title_match});
   }
-  const Feedback feedback(ranking.scores);
-  feedback.AddByVectors(passages, dimension, ranking.scores);
-  ranking.feedback_terms = feedback.AddByTerms(measured.terms, ranking.scores);
+  const Feedback feedback(scores);
+  feedback.AddByVectors(passages, dimension, scores);
+  feedback.AddByTerms(measured.terms, scores);
 
-  for (Score& score : ranking.scores) score.feedback *= trust;
+  for (Score& score : scores) score.feedback *= trust;
 
   double highest = 0;
-  for (const Score& score : ranking.scores) highest = std::max(highest, score.total());
+  for (const Score& score : scores) highest = std::max(highest, score.total());
   for (size_t i = 0; i < passages.size(); ++i) {
-    if (titled[i]) ranking.scores[i].title = std::ceil(highest) + 1;
+    if (titled[i]) scores[i].title = std::ceil(highest) + 1;
   }
-  return ranking;
+  return scores;
 }
 
 }  // namespace firth

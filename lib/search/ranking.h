@@ -17,19 +17,10 @@ struct Score {
   double total() const { return double{keywords} + meaning + feedback + title; }
 };
 
-struct WeightedRow {
-  WordId row;
-  float weight;
-};
-
-struct Ranking {
-  std::vector<Score> scores;  // One for each passage. None is negative.
-  // The terms of the best passages, heavier the better those are and the more they weigh there.
-  std::vector<WeightedRow> feedback_terms;
-};
-
-// The passages for which `titled` is true have the query as their title, and get the best scores.
-Ranking RankPassages(const Collection& collection, const TextQuery& query,
-                     std::span<const PassageView> passages, const std::vector<bool>& titled);
+// A score for each passage; none is negative. The passages for which `titled` is true have the
+// query as their title, and get the best scores.
+std::vector<Score> RankPassages(const Collection& collection, const TextQuery& query,
+                                std::span<const PassageView> passages,
+                                const std::vector<bool>& titled);
 
 }  // namespace firth

@@ -11,8 +11,8 @@ SearchHit AsFound(const FoundPassage& candidate, float scale = 1) {
           {.keywords = scale * candidate.keywords, .meaning = scale * candidate.meaning}};
 }
 
-SearchResult RankClosely(const Collection& collection, const TextQuery& query,
-                         const SearchScope& scope, std::vector<FoundPassage> pool) {
+std::vector<SearchHit> RankClosely(const Collection& collection, const TextQuery& query,
+                                   const SearchScope& scope, std::vector<FoundPassage> pool) {
   std::vector<bool> titled(pool.size());
   for (const FoundPassage& match : FindByTitle(collection, query, scope, kRankedCandidates)) {
     const size_t place = std::ranges::find(pool, match.ref, &FoundPassage::ref) - pool.begin();
@@ -31,30 +31,29 @@ SearchResult RankClosely(const Collection& collection, const TextQuery& query,
     views.push_back(
         {passage, segment.TokensOf(passage), own_ids, segment.vectors.Bytes(candidate.passage)});
   }
-  Ranking ranking = RankPassages(collection, query, views, titled);
-  SearchResult result{.feedback_terms = std::move(ranking.feedback_terms)};
+  const std::vector<Score> scores = RankPassages(collection, query, views, titled);
+  std::vector<SearchHit> hits;
   for (size_t i = 0; i < pool.size(); ++i)
-    result.hits.push_back({pool[i].ref, pool[i].passage, ranking.scores[i]});
-  std::ranges::stable_sort(result.hits, std::greater(),
+    hits.push_back({pool[i].ref, pool[i].passage, scores[i]});
+  std::ranges::stable_sort(hits, std::greater(),
                            [](const SearchHit& hit) { return hit.score.total(); });
-  return result;
+  return hits;
 }
 
 }  // namespace
 
-SearchResult Search(const Collection& collection, const TextQuery& query, SearchScope scope,
-                    size_t count) {
-  SearchResult result;
-  if (query.terms.empty()) return result;
+std::vector<SearchHit> Search(const Collection& collection, const TextQuery& query,
+                              SearchScope scope, size_t count) {
+  std::vector<SearchHit> hits;
+  if (query.terms.empty()) return hits;
   const bool mixed = scope.mode == v1::SEARCH_MODE_UNSPECIFIED;
   const std::vector<FoundPassage> pool =
       FindCandidates(collection, query, scope, kRankedCandidates);
   if (mixed) {
-    result = RankClosely(collection, query, scope, pool);
+    hits = RankClosely(collection, query, scope, pool);
   } else {
-    for (const FoundPassage& candidate : pool) result.hits.push_back(AsFound(candidate));
+    for (const FoundPassage& candidate : pool) hits.push_back(AsFound(candidate));
   }
-  std::vector<SearchHit>& hits = result.hits;
   if (count > hits.size() && !hits.empty()) {
     // The rest follow in the first stage's exact order, so that pages neither overlap nor miss one.
     for (const SearchHit& hit : hits) scope.excluded.push_back(hit.ref);
@@ -67,7 +66,7 @@ SearchResult Search(const Collection& collection, const TextQuery& query, Search
     for (const FoundPassage& candidate : rest) hits.push_back(AsFound(candidate, scale));
   }
   hits.resize(std::min(hits.size(), count));
-  return result;
+  return hits;
 }
 
 }  // namespace firth

@@ -16,12 +16,8 @@ struct SearchHit {
   Score score;
 };
 
-struct SearchResult {
-  std::vector<SearchHit> hits;  // Best first. A longer search begins with a shorter one's.
-  std::vector<WeightedRow> feedback_terms;
-};
-
-SearchResult Search(const Collection& collection, const TextQuery& query, SearchScope scope,
-                    size_t count);
+// Best first. A longer search begins with a shorter one's results.
+std::vector<SearchHit> Search(const Collection& collection, const TextQuery& query,
+                              SearchScope scope, size_t count);
 
 }  // namespace firth

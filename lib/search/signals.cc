@@ -1,9 +1,10 @@
 #include "lib/search/signals.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
-
-#include <absl/container/flat_hash_map.h>
+#include <utility>
 
 #include "lib/space/bm25.h"
 
@@ -14,6 +15,9 @@ namespace {
 constexpr float kHalfWeightPosition = 25;
 constexpr int kUntitledHead = 10;
 constexpr int kCloseWords = 3;
+
+// The matches of so many terms stay in registers while a passage is read.
+constexpr size_t kTermsAtOnce = 8;
 
 // Gives the passages' distinct terms small numbers, called slots, so that each is compared with the
 // query once. The query's own terms have the first slots, then one stands for every other term
@@ -28,9 +32,10 @@ class Slots {
       for (size_t at = 0; at < view.tokens.size(); at += 16) __builtin_prefetch(&view.tokens[at]);
     }
     tokens.reserve(count);
-    absl::flat_hash_map<WordId, uint32_t> slot_of(std::min(count / 2, model.size()));
+    table_.resize(std::bit_ceil(2 * (std::min(count, model.size()) + rows.size())));
     for (size_t i = 0; i < query.terms.size(); ++i) {
-      if (const std::optional<WordId> row = query.terms[i].row) slot_of[rows[i] = *row] = i;
+      if (const std::optional<WordId> row = query.terms[i].row)
+        Place(*row) = {rows[i] = *row, static_cast<uint32_t>(i)};
     }
     for (const PassageView& view : passages) {
       for (const Token token : view.tokens) {
@@ -39,9 +44,12 @@ class Slots {
         if (term >= model.size()) {
           slot = std::ranges::find(view.query_ids, term) - view.query_ids.begin();
         } else {
-          const auto [found, added] = slot_of.try_emplace(term, rows.size());
-          if (added) rows.push_back(term);
-          slot = found->second;
+          Entry& entry = Place(term);
+          if (entry.row == kAbsentTerm) {
+            entry = {term, static_cast<uint32_t>(rows.size())};
+            rows.push_back(term);
+          }
+          slot = entry.slot;
         }
         tokens.push_back(slot | (token & kJoinedToken));
       }
@@ -50,6 +58,22 @@ class Slots {
 
   std::vector<WordId> rows;   // Each slot's, or kAbsentTerm.
   std::vector<Token> tokens;  // Of slots: every passage's, end to end.
+
+ private:
+  struct Entry {
+    WordId row = kAbsentTerm;
+    uint32_t slot = 0;
+  };
+
+  // Rows are in order of frequency, so the common ones never collide when taken as their own hash.
+  Entry& Place(WordId row) {
+    for (size_t at = row;; at += 127) {
+      Entry& entry = table_[at & (table_.size() - 1)];
+      if (entry.row == row || entry.row == kAbsentTerm) return entry;
+    }
+  }
+
+  std::vector<Entry> table_;
 };
 
 // matches[slot * terms + term], as Signals::word_match defines a match.
@@ -66,7 +90,7 @@ std::vector<float> MatchTable(const TextModel& model, const TextQuery& query, co
     vectors[term] = Expanded(left[term], model.dimension());
     right[term] = vectors[term].data();
   }
-  std::vector<float> matches(left.size() * terms);
+  std::vector<float> matches(left.size() * terms + kTermsAtOnce);
   simd::DotByteRows(left, right, model.dimension(), matches.data());
   for (float& match : matches) match = match > 0 ? match * match : 0;
   for (size_t term = 0; term < terms; ++term) matches[term * terms + term] = 1;
@@ -105,21 +129,26 @@ class PassageReader {
  private:
   void MatchWords(const Passage& passage, std::span<const Token> tokens, Signals& signals) {
     const int head = passage.title_length > 0 ? passage.title_length : kUntitledHead;
-    best_.assign(2 * terms_, 0);
-    float* anywhere = best_.data();
-    float* in_head = anywhere + terms_;
-    int position = -1;
-    for (const Token token : tokens.first(passage.tokens - passage.query_tokens)) {
-      position += (token & kJoinedToken) == 0;
-      const float* matches = &matches_[IdOf(token) * terms_];
-      const float decay = kHalfWeightPosition / (kHalfWeightPosition + position);
-      for (size_t i = 0; i < terms_; ++i) anywhere[i] = std::max(anywhere[i], decay * matches[i]);
-      if (position >= head) continue;
-      for (size_t i = 0; i < terms_; ++i) in_head[i] = std::max(in_head[i], matches[i]);
-    }
-    for (size_t i = 0; i < terms_; ++i) {
-      signals.word_match += query_.terms[i].weight * anywhere[i];
-      signals.title_match += query_.terms[i].weight * in_head[i];
+    for (size_t first = 0; first < terms_; first += kTermsAtOnce) {
+      // Past the last term these read the next slot's matches, and are not used.
+      std::array<float, kTermsAtOnce> anywhere{};
+      std::array<float, kTermsAtOnce> in_head{};
+      int position = -1;
+      for (const Token token : tokens.first(passage.tokens - passage.query_tokens)) {
+        position += (token & kJoinedToken) == 0;
+        const float* matches = &matches_[IdOf(token) * terms_ + first];
+        const float decay = kHalfWeightPosition / (kHalfWeightPosition + position);
+        const float heads = position < head ? 1 : 0;
+#pragma GCC unroll 1
+        for (size_t i = 0; i < kTermsAtOnce; ++i) {
+          anywhere[i] = std::max(anywhere[i], decay * matches[i]);
+          in_head[i] = std::max(in_head[i], heads * matches[i]);
+        }
+      }
+      for (size_t i = 0; i < std::min(kTermsAtOnce, terms_ - first); ++i) {
+        signals.word_match += query_.terms[first + i].weight * anywhere[i];
+        signals.title_match += query_.terms[first + i].weight * in_head[i];
+      }
     }
   }
 
@@ -181,7 +210,6 @@ class PassageReader {
   std::vector<uint32_t> counts_;
   // For each term, its pairs among the query's neighbours and the other term of each.
   std::vector<std::vector<std::pair<uint32_t, uint32_t>>> pairs_of_;
-  std::vector<float> best_;
   std::vector<int> last_seen_;
   std::vector<uint32_t> times_close_;
 };
@@ -190,7 +218,7 @@ class PassageReader {
 
 Measurements Measure(const Collection& collection, const TextQuery& query,
                      std::span<const PassageView> passages) {
-  Slots slots(collection.model(), query, passages);
+  const Slots slots(collection.model(), query, passages);
   PassageReader reader(collection, query, slots);
   Measurements measured;
   measured.terms.entries.reserve(slots.tokens.size());
@@ -200,7 +228,7 @@ Measurements Measure(const Collection& collection, const TextQuery& query,
         reader.Read(view.passage, rest.first(view.tokens.size()), measured.terms));
     rest = rest.subspan(view.tokens.size());
   }
-  measured.terms.rows = std::move(slots.rows);
+  measured.terms.distinct = slots.rows.size();
   return measured;
 }
 

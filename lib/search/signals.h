@@ -34,7 +34,7 @@ struct Signals {
 // The passages' terms that have vectors, with their BM25 weights, each passage's at length 1.
 struct TermWeights {
   struct Entry {
-    uint32_t term;  // Its place in `rows`.
+    uint32_t term;  // Below `distinct`.
     float weight;
   };
 
@@ -42,7 +42,7 @@ struct TermWeights {
     return std::span(entries).subspan(starts[passage], starts[passage + 1] - starts[passage]);
   }
 
-  std::vector<WordId> rows;
+  size_t distinct = 0;
   std::vector<Entry> entries;
   std::vector<size_t> starts = {0};
 };

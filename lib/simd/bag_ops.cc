@@ -103,18 +103,31 @@ void DotByteRows(std::span<const ByteRow> left, ConstRows right, size_t dim, flo
 size_t TakeLargeValues(float least, std::span<float> values, Cell* found) {
   const Floats d;
   size_t count = 0;
-  for (size_t at = 0; at < values.size(); at += kLanes) {
-    const auto large = hn::Ge(hn::LoadU(d, &values[at]), hn::Set(d, least));
-    if (HWY_UNLIKELY(!hn::AllFalse(d, large))) {
-      uint64_t bits = 0;
-      hn::StoreMaskBits(d, large, reinterpret_cast<uint8_t*>(&bits));
-      for (; bits != 0; bits &= bits - 1) {
-        const auto place = static_cast<uint32_t>(at + std::countr_zero(bits));
-        found[count++] = {place, values[place]};
-      }
+  const auto take = [&](size_t at) HWY_ATTR {
+    uint64_t bits = 0;
+    hn::StoreMaskBits(d, hn::Ge(hn::LoadU(d, &values[at]), hn::Set(d, least)),
+                      reinterpret_cast<uint8_t*>(&bits));
+    for (; bits != 0; bits &= bits - 1) {
+      const auto place = static_cast<uint32_t>(at + std::countr_zero(bits));
+      found[count++] = {place, values[place]};
     }
-    hn::StoreU(hn::Zero(d), d, &values[at]);
+  };
+  // Few are large, so one test serves several vectors.
+  constexpr size_t kRun = 4 * kLanes;
+  size_t at = 0;
+  for (; at + kRun <= values.size(); at += kRun) {
+    Vector highest = hn::LoadU(d, &values[at]);
+    for (size_t i = kLanes; i < kRun; i += kLanes)
+      highest = hn::Max(highest, hn::LoadU(d, &values[at + i]));
+    if (HWY_UNLIKELY(!hn::AllFalse(d, hn::Ge(highest, hn::Set(d, least))))) {
+      for (size_t i = 0; i < kRun; i += kLanes) take(at + i);
+    }
   }
+  for (; at + kLanes <= values.size(); at += kLanes) take(at);
+  for (; at < values.size(); ++at) {
+    if (values[at] >= least) found[count++] = {static_cast<uint32_t>(at), values[at]};
+  }
+  std::ranges::fill(values, 0);
   return count;
 }
 

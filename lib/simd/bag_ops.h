@@ -24,7 +24,6 @@ struct ByteRow {
 void DotByteRows(std::span<const ByteRow> left, ConstRows right, size_t dim, float* products);
 
 // Lists the values from `least` up with their places, returns how many, and sets every value to 0.
-// Their number is a multiple of 16.
 size_t TakeLargeValues(float least, std::span<float> values, Cell* found);
 
 // Replaces each x by exp(sharpness * x), over the sum of those. No x is far above 1.

@@ -107,7 +107,7 @@ Status SearchCollection(Call& call, const v1::SearchDocumentsRequest& request, s
                                             *response.mutable_coverage()));
     response.set_corrected_text(query.corrected);
   }
-  std::vector<SearchHit> hits = Search(collection, query, std::move(scope), end + 1).hits;
+  std::vector<SearchHit> hits = Search(collection, query, std::move(scope), end + 1);
   std::erase_if(hits, [&](const SearchHit& hit) {
     return hit.score.total() < (request.has_min_score() ? request.min_score() : 1e-9);
   });

@@ -68,7 +68,7 @@ TEST_P(BagKernels, DotByteRowsOfAnyShape) {
 }
 
 TEST_P(BagKernels, TakeLargeValues) {
-  const std::vector<float> before = Values(208);
+  const std::vector<float> before = Values(219);
   std::vector<float> values = before;
   std::vector<Cell> found(values.size());
   found.resize(TakeLargeValues(before[5], values, found.data()));

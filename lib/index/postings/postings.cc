@@ -65,6 +65,7 @@ PostingList Postings::Find(TermId term) const {
 void BlockSums::Fill(uint32_t first) {
   const uint64_t end = uint64_t{first} + kBlock;
   float* sums = sums_.data();
+  filled_ = false;
   for (Cursor& cursor : lists_) {
     const auto [texts, impacts] = cursor.rest;
     const float weight = cursor.weight;
@@ -76,10 +77,12 @@ void BlockSums::Fill(uint32_t first) {
   }
 }
 
-std::span<const simd::Cell> BlockSums::TakeFrom(float least) {
-  if (!std::exchange(filled_, false)) return {};
+std::span<const simd::Cell> BlockSums::TakeFrom(float least, uint32_t first, uint32_t end) {
+  if (!filled_) return {};
   least = std::max(least, std::numeric_limits<float>::min());
-  return std::span(taken_).first(simd::TakeLargeValues(least, sums_, taken_.data()));
+  if (taken_.size() < end - first) taken_.resize(end - first);
+  const std::span<float> sums = std::span(sums_).subspan(first % kBlock, end - first);
+  return std::span(taken_).first(simd::TakeLargeValues(least, sums, taken_.data()));
 }
 
 }  // namespace firth

@@ -63,9 +63,9 @@ class BlockSums {
   // The sum of a text of the block, which is then 0.
   float Take(uint32_t text) { return std::exchange(sums_[text % kBlock], 0); }
 
-  // Clears the block. Gives the sums that are above 0 and at least `least`, with their texts'
-  // places in the block. They last until the next call.
-  std::span<const simd::Cell> TakeFrom(float least);
+  // Clears the sums of the block's texts [first, end). Gives those that were above 0 and at least
+  // `least`, with their places from `first`. They last until the next call.
+  std::span<const simd::Cell> TakeFrom(float least, uint32_t first, uint32_t end);
 
  private:
   struct Cursor {
@@ -75,7 +75,7 @@ class BlockSums {
 
   std::vector<Cursor> lists_;
   std::vector<float> sums_ = std::vector<float>(kBlock);
-  std::vector<simd::Cell> taken_ = std::vector<simd::Cell>(kBlock);
+  std::vector<simd::Cell> taken_;
   bool filled_ = false;
 };
 
