@@ -40,6 +40,8 @@
   X(Diff)                         \
   X(Precompute)                   \
   X(Index)                        \
+  X(Promote)                      \
+  X(Protect)                      \
   X(Rollback)                     \
   X(Delete)                       \
   X(Prune)                        \

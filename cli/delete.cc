@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <ranges>
+
 #include "cli/command.h"
 
 namespace firth::cli {
@@ -11,11 +14,21 @@ Status DeleteAndList(const Store& store, const std::string& name,
   return OkStatus();
 }
 
-// All but the newest `keep` versions and, unless none are kept, the current one.
+// All but the newest `keep` versions, the protected ones and, unless none are kept, the current
+// one. Staged versions take no place from those that were served, which a rollback needs.
 std::vector<uint32_t> OlderThanNewest(const History& history, size_t keep) {
-  std::vector<uint32_t> versions = history.versions;
-  versions.resize(versions.size() - std::min(keep, versions.size()));
-  if (keep > 0) std::erase(versions, history.current);
+  std::vector<uint32_t> versions;
+  size_t newer = 0;
+  size_t newer_unstaged = 0;
+  for (const uint32_t version : history.versions | std::views::reverse) {
+    const bool staged = std::ranges::count(history.staged, version) > 0;
+    const bool stays = (staged ? newer : newer_unstaged++) < keep ||
+                       (keep > 0 && version == history.current) ||
+                       std::ranges::count(history.protected_versions, version) > 0;
+    if (!stays) versions.push_back(version);
+    ++newer;
+  }
+  std::ranges::reverse(versions);
   return versions;
 }
 
@@ -39,7 +52,7 @@ Status DeleteCommand(CLI::App& app, Parse parse) {
 }
 
 Status PruneCommand(CLI::App& app, Parse parse) {
-  Introduce(app, "prune", "Delete a space's old versions, never its current one",
+  Introduce(app, "prune", "Delete a space's old versions, never its current or protected ones",
             "firth prune news --keep 3 --keep-training 1");
   std::string name;
   size_t keep = SIZE_MAX;

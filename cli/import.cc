@@ -16,13 +16,16 @@ Status ImportCommand(CLI::App& app, Parse parse) {
       ->type_name("GLOB");
   app.add_flag("--ignore-header", options.ignore_header, "Go by the rows, if the header miscounts");
   app.add_flag("--skip-bad-rows", options.skip_bad_rows, "Leave out rows that cannot be read");
-  const PublishFlags target(app);
+  PublishFlags target(app);
   v1::SpaceRecord record;
   AddField(app, record, "metric", "What queries use unless they name another [cosine]");
   return parse([&] {
     FIRTH_RETURN_IF_ERROR(target.Check());
     FIRTH_ASSIGN_OR_RETURN(Space space, ImportVectors(file, Console(), options));
     space.record.MergeFrom(record);
+    space.record.set_source(SourceName({file}));
+    if (const std::optional<Replaced> replaced = target.LoadReplaced(/*rotate=*/false))
+      FIRTH_RETURN_IF_ERROR(AlignTo(*replaced, AvailableCores(), space));
     return target.Publish(space);
   });
 }

@@ -1,4 +1,5 @@
 #include "cli/index_flag.h"
+#include "trainer/align/align.h"
 
 namespace firth::cli {
 
@@ -23,6 +24,7 @@ Status IndexCommand(CLI::App& app, Parse parse) {
     FIRTH_RETURN_IF_ERROR(store.CheckWritable(current.name));
     FIRTH_ASSIGN_OR_RETURN(Space space, store.Load(current, {.training_state = true}));
     FIRTH_RETURN_IF_ERROR(SetIndex(kind, threads, space));
+    InheritAlignment(current.version, space.record);
     // It must not hide a version that was published meanwhile.
     FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, store.Publish(current.name, space, current.version));
     fmt::print("{}\n", ref.ToString());

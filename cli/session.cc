@@ -7,6 +7,15 @@
 
 namespace firth::cli {
 
+StatusOr<std::unique_ptr<LocalService>> LocalService::Start(const Store& store) {
+  auto service = std::make_unique<LocalService>();
+  FIRTH_ASSIGN_OR_RETURN(
+      service->host_,
+      Host::Start(store, {.catalog = {.threads = AvailableCores(), .most_pinned = 2}},
+                  service->silence_));
+  return service;
+}
+
 Session::Session(CLI::App& app) : store_(app) {
   app.add_flag("--json", json, "Print the whole reply as JSON");
   CLI::Option* remote = app.add_option("--server", server, "Ask this server in place of the store")
@@ -52,10 +61,8 @@ StatusOr<Client> Session::Connect() {
     FIRTH_ASSIGN_OR_RETURN(const ClientOptions options, RemoteOptions());
     return client_.emplace(server, options);
   }
-  FIRTH_ASSIGN_OR_RETURN(
-      host_, Host::Start(store_.store(),
-                         {.catalog = {.threads = AvailableCores(), .most_pinned = 2}}, silence_));
-  return client_.emplace(host_->InProcessChannel(), ClientOptions{.timeout = std::nullopt});
+  FIRTH_ASSIGN_OR_RETURN(local_, LocalService::Start(store_.store()));
+  return client_.emplace(local_->client());
 }
 
 StatusOr<v1::ListWordsResponse> Session::Words(const std::string& space, size_t limit,

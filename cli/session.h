@@ -13,6 +13,18 @@ namespace firth::cli {
 
 using Stub = Client::Stub;
 
+// The service, inside this process, on a store.
+class LocalService {
+ public:
+  static StatusOr<std::unique_ptr<LocalService>> Start(const Store& store);
+
+  Client client() const { return {host_->InProcessChannel(), {.timeout = std::nullopt}}; }
+
+ private:
+  Log silence_{nullptr};
+  std::unique_ptr<Host> host_;
+};
+
 // How a command that only reads reaches the service: a server, or else one inside this process on
 // the store. Either way it makes the same calls.
 class Session {
@@ -68,8 +80,7 @@ class Session {
   std::string certificate_file_;
   std::string key_file_;
   std::string token_file_;
-  Log silence_{nullptr};
-  std::unique_ptr<Host> host_;
+  std::unique_ptr<LocalService> local_;
   std::optional<Client> client_;
 };
 

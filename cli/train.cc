@@ -82,6 +82,7 @@ struct TrainFlags {
                                         "Seconds between checkpoints [100 times what one takes]")
                              ->check(CLI::Range(0.0, 1e9).description(""));
     app.add_flag("--no-checkpoint", no_checkpoint, "Neither save nor resume")->excludes(every);
+    app.add_flag("--no-align", no_align, "Do not rotate the vectors onto the current version's");
     for (CLI::Option* option : AddRecordFlags(app, source)) {
       if (option->get_name() != "--encoding") option->excludes(counts);
     }
@@ -113,6 +114,7 @@ struct TrainFlags {
       FIRTH_ASSIGN_OR_RETURN(ref, target.store().Resolve(ref));
       FIRTH_ASSIGN_OR_RETURN(base.emplace(ref.ToString()).space,
                              target.store().Load(ref, {.training_state = true}));
+      FIRTH_RETURN_IF_ERROR(UndoAlignment(base->space));
     }
     FIRTH_ASSIGN_OR_RETURN(
         v1::TrainingOptions options,
@@ -136,6 +138,7 @@ struct TrainFlags {
   std::string scratch;
   std::optional<double> checkpoint_seconds;
   bool no_checkpoint = false;
+  bool no_align = false;
   bool dry_run = false;
   RecordSource source;
   v1::TrainingOptions given;
@@ -170,6 +173,8 @@ Status TrainCommand(CLI::App& app, Parse parse) {
     FIRTH_RETURN_IF_ERROR(flags.target.CheckIndexSuits(options));
     if (leads) FIRTH_RETURN_IF_ERROR(flags.target.Check());
     Checkpoints checkpoints{store.CheckpointsOf(flags.target.name()), flags.checkpoint_seconds};
+    const std::optional<Replaced> replaced =
+        leads ? flags.target.LoadReplaced(!flags.no_align) : std::nullopt;
     const TrainingContext training{leads ? Console() : Silence(),
                                    !flags.scratch.empty() ? fs::path(flags.scratch)
                                    : leads                ? store.root()
@@ -177,18 +182,21 @@ Status TrainCommand(CLI::App& app, Parse parse) {
                                    flags.threads,
                                    flags.megabytes.value_or(1000) * 1'000'000,
                                    flags.no_checkpoint ? nullptr : &checkpoints,
-                                   ranks.get()};
+                                   ranks.get(),
+                                   replaced ? &*replaced : nullptr};
     FIRTH_ASSIGN_OR_RETURN(
         Space space, Train(flags.source, options, training, base ? &*base : nullptr, flags.pairs));
-    if (leads) {
-      FIRTH_RETURN_IF_ERROR(flags.target.Publish(space, flags.threads));
+    space.record.set_source(SourceName(flags.paths));
+    const Status published = leads ? flags.target.Publish(space, flags.threads) : OkStatus();
+    // A version that is held back is safely stored too.
+    if (leads && (published.ok() || absl::IsFailedPrecondition(published))) {
       std::error_code ignored;
       fs::remove_all(checkpoints.used, ignored);
       for (const fs::path& if_empty : {checkpoints.folder, checkpoints.folder.parent_path()})
         fs::remove(if_empty, ignored);
     }
     if (ranks) ranks->Finish();
-    return OkStatus();
+    return published;
   });
 }
 

@@ -5,7 +5,9 @@
 
 #include "cli/command.h"
 #include "cli/record_flags.h"
+#include "cli/release.h"
 #include "lib/records/lists.h"
+#include "trainer/align/align.h"
 #include "trainer/search/read_documents.h"
 
 namespace firth::cli {
@@ -15,6 +17,7 @@ struct Changes {
   DocumentTable documents;
   std::vector<std::string> deleted_ids;
   uint64_t most_result_bytes = 0;
+  std::string source;
 };
 
 // The space's own fields, unless the flags name others.
@@ -51,23 +54,27 @@ StatusOr<Changes> ReadChanges(RecordSource source, const std::string& deletions,
 }
 
 // ABORTED if another version became current meanwhile.
-StatusOr<SpaceRef> Apply(const Store& store, const std::string& name, const Changes& changes,
-                         size_t threads) {
-  FIRTH_ASSIGN_OR_RETURN(SpaceRef ref, store.Resolve({name}));
+Status Apply(const Store& store, const std::string& name, const Changes& changes,
+             const ReleaseFlags& release, size_t threads) {
+  FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, store.Resolve({name}));
   FIRTH_ASSIGN_OR_RETURN(Space space, store.Load(ref, {.lazy = true}));
   v1::SearchRecord& search = *space.record.mutable_search();
   search.set_most_result_bytes(std::max(search.most_result_bytes(), changes.most_result_bytes));
   FIRTH_ASSIGN_OR_RETURN(const UpdateCounts counts,
                          UpdateDocuments(changes.documents, changes.deleted_ids, threads, space));
+  InheritAlignment(ref.version, space.record);
+  space.record.set_source("an update from " + changes.source);
   if (counts.changed()) {
-    FIRTH_ASSIGN_OR_RETURN(ref, store.Publish(name, space, ref.version));
+    FIRTH_RETURN_IF_ERROR(release.Release(store, name, space, ref.version));
+  } else {
+    fmt::print("{}\n", ref.ToString());
   }
   Console().Note(fmt::format(
       "{} added, {} replaced, {} unchanged and {} deleted{}; the space has {} documents",
       counts.added, counts.replaced, counts.unchanged, counts.deleted,
       counts.unknown > 0 ? fmt::format(" ({} ids to delete were not found)", counts.unknown) : "",
       space.record.searchable_documents()));
-  return ref;
+  return OkStatus();
 }
 
 // Deletes the latest update that has `keep` newer versions, and any unbroken run of them before it.
@@ -76,8 +83,9 @@ Status DropOldUpdates(const Store& store, const std::string& name, size_t keep) 
   std::vector<uint32_t> old;
   for (const uint32_t version : history.versions | std::views::reverse | std::views::drop(keep)) {
     const StatusOr<v1::SpaceRecord> record = store.Describe({name, version});
-    if (!record.ok() || record->search().updates() == 0 || version == history.current) break;
-    old.push_back(version);
+    if (!record.ok() || record->search().updates() == 0) break;
+    if (version != history.current && std::ranges::count(history.protected_versions, version) == 0)
+      old.push_back(version);
   }
   const Status status = old.empty() ? OkStatus() : store.Delete(name, old);
   return absl::IsNotFound(status) ? OkStatus() : status;  // Another update got there first.
@@ -99,6 +107,7 @@ Status UpdateCommand(CLI::App& app, Parse parse) {
   app.add_option("--delete", deletions, "A file of ids, one to a line")->type_name("FILE");
   app.add_option("--keep", keep, "Delete updates once they have this many newer versions [100]")
       ->check(CLI::Range(1, INT_MAX).description(""));
+  ReleaseFlags release(app);
   AddRecordFlags(app, source);
   AddThreadsFlag(app, threads);
   const StoreFlag flag(app);
@@ -111,11 +120,12 @@ Status UpdateCommand(CLI::App& app, Parse parse) {
                    "only a space that was trained with --model search can be updated");
     }
     source.paths.assign(paths.begin(), paths.end());
-    FIRTH_ASSIGN_OR_RETURN(const Changes changes, ReadChanges(source, deletions, record.search()));
-    StatusOr<SpaceRef> ref = absl::AbortedError("");
-    while (absl::IsAborted(ref.status())) ref = Apply(store, name, changes, threads);
-    FIRTH_RETURN_IF_ERROR(ref.status());
-    fmt::print("{}\n", ref->ToString());
+    FIRTH_RETURN_IF_ERROR(release.Read());
+    FIRTH_ASSIGN_OR_RETURN(Changes changes, ReadChanges(source, deletions, record.search()));
+    changes.source = SourceName(paths.empty() ? std::vector{deletions} : paths);
+    Status applied = absl::AbortedError("");
+    while (absl::IsAborted(applied)) applied = Apply(store, name, changes, release, threads);
+    FIRTH_RETURN_IF_ERROR(applied);
     return DropOldUpdates(store, name, keep);
   });
 }

@@ -3,8 +3,9 @@ firth_library(epochs epochs PUBLIC firth_corpus firth_store)
 firth_library(predict predict PUBLIC firth_epochs)
 firth_library(count count PUBLIC firth_epochs PRIVATE firth_linalg)
 firth_library(blend blend PUBLIC firth_predict PRIVATE firth_count firth_linalg)
+firth_library(align align PUBLIC firth_space PRIVATE firth_linalg)
 find_library(CLD2 cld2 REQUIRED)
-firth_library(search_model search PUBLIC firth_epochs firth_search
+firth_library(search_model search PUBLIC firth_align firth_epochs firth_search
                                   PRIVATE firth_exact firth_synonyms ${CLD2})
 firth_library(pipeline pipeline PUBLIC firth_blend firth_count firth_search_model firth_synonyms)
 

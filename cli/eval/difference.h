@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "firth/client.h"
 #include "firth/v1/evaluation.pb.h"
@@ -9,12 +10,13 @@
 namespace firth {
 
 struct DifferenceOptions {
-  uint32_t k = 10;                  // Neighbours of each word.
-  uint32_t most_frequent = 10'000;  // Of the new version's words that both have.
-  uint32_t shown = 20;
+  uint32_t k = 10;                   // Neighbours of each word, and results of each query.
+  uint32_t most_frequent = 10'000;   // Of the new version's words that both have.
+  uint32_t shown = 20;               // Of each kind of change.
+  std::vector<std::string> queries;  // For search spaces. If empty, some of their words.
 };
 
-// Two versions' coordinates mean nothing to each other, so their lists of neighbours are compared.
+// Compares scores and results, not coordinates, so the two need not be aligned or of one model.
 StatusOr<v1::Difference> CompareSpaces(const Client& client, const std::string& old_space,
                                        const std::string& new_space,
                                        const DifferenceOptions& options);

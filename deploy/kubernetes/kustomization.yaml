@@ -6,6 +6,7 @@ resources:
   - scaling.yaml
   - network-policy.yaml
   - train.yaml
+  - retrain.yaml
 images:
   # Set newName to where you pushed the image of docker/Dockerfile.
   - name: firth

@@ -53,6 +53,26 @@ Matrix Product(const Matrix& left, const Matrix& right) {
   return product;
 }
 
+StatusOr<Matrix> OrthogonalProcrustes(const Matrix& from, const Matrix& to) {
+  const size_t n = from.columns();
+  std::vector<float> products(n * n);
+  cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, from.rows(), 1, from.data(),
+              from.stride(), to.data(), to.stride(), 0, products.data(), n);
+  // In double, so that R is orthogonal to a float's last digit.
+  std::vector<double> square(products.begin(), products.end());
+  std::vector<double> values(n);
+  std::vector<double> left(n * n);
+  std::vector<double> right(n * n);
+  if (LAPACKE_dgesdd(LAPACK_ROW_MAJOR, 'A', n, n, square.data(), n, values.data(), left.data(), n,
+                     right.data(), n) != 0)
+    return Invalid("the values are too large for a singular value decomposition");
+  cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, left.data(), n, right.data(),
+              n, 0, square.data(), n);
+  Matrix rotation(n, n);
+  for (size_t i = 0; i < n; ++i) std::copy_n(&square[i * n], n, rotation.data(i));
+  return rotation;
+}
+
 void ScaleColumns(std::span<const double> scales, Matrix& matrix) {
   for (size_t i = 0; i < matrix.rows(); ++i) {
     for (size_t j = 0; j < matrix.columns(); ++j) matrix[i][j] *= scales[j];

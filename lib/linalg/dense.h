@@ -29,6 +29,9 @@ StatusOr<Eigenpairs> LargestEigenpairs(Symmetric matrix, size_t count);
 // left * right
 Matrix Product(const Matrix& left, const Matrix& right);
 
+// The orthogonal R for which from * R is nearest to `to`: U V' of the SVD of from' * to.
+StatusOr<Matrix> OrthogonalProcrustes(const Matrix& from, const Matrix& to);
+
 void ScaleColumns(std::span<const double> scales, Matrix& matrix);
 
 // Sets how many threads these operations use when the calling thread runs them.

@@ -31,6 +31,7 @@ class QuantizedMatrix {
 
   size_t rows() const { return rows_; }
   size_t columns() const { return columns_; }
+  Precision precision() const { return precision_; }
   std::vector<float> operator[](size_t row) const;
   Matrix ToMatrix() const;
 

@@ -1,7 +1,6 @@
 #include "lib/store/store.h"
 
 #include <algorithm>
-#include <fstream>
 
 #include <absl/strings/ascii.h>
 #include <fmt/ranges.h>
@@ -15,7 +14,6 @@
 namespace firth {
 namespace {
 
-constexpr std::string_view kRollbackFile = "rollback";
 constexpr std::string_view kTombstone = ".deleted";
 
 Status CheckName(std::string_view name) {
@@ -32,26 +30,9 @@ Status CheckName(std::string_view name) {
       Quoted(name));
 }
 
-struct Listing {
-  std::vector<uint32_t> versions;
-  uint32_t highest_ever = 0;
-};
-
-StatusOr<Listing> ListVersions(const fs::path& folder) {
-  Listing listing;
-  std::error_code error;
-  for (const fs::path& entry : fs::directory_iterator(folder, error)) {
-    const auto number = ParseNumber<uint32_t>(entry.stem().native());
-    if (!number || *number == 0) continue;
-    if (!entry.has_extension()) listing.versions.push_back(*number);
-    listing.highest_ever = std::max(listing.highest_ever, *number);
-  }
-  if (error && error != std::errc::no_such_file_or_directory &&
-      error != std::errc::not_a_directory) {
-    return SystemError("cannot list " + folder.string(), error.value());
-  }
-  std::ranges::sort(listing.versions);
-  return listing;
+Status CheckCurrent(const std::string& name, const History& history, uint32_t expected) {
+  if (history.current == expected) return OkStatus();
+  return Error(StatusCode::kAborted, "another version of '{}' became current meanwhile", name);
 }
 
 }  // namespace
@@ -84,7 +65,7 @@ StatusOr<std::vector<std::string>> Store::Names() const {
   std::error_code error;
   for (const fs::path& entry : fs::directory_iterator(root_, error)) {
     if (!CheckName(entry.filename().native()).ok()) continue;
-    const StatusOr<Listing> listing = ListVersions(entry);
+    const StatusOr<History> listing = ListVersions(entry);
     if (!listing.ok() || !listing->versions.empty()) names.push_back(entry.filename());
   }
   if (error) return SystemError("cannot open the store " + root_.string(), error.value());
@@ -94,31 +75,24 @@ StatusOr<std::vector<std::string>> Store::Names() const {
 
 StatusOr<History> Store::HistoryOf(const std::string& name) const {
   FIRTH_RETURN_IF_ERROR(CheckName(name));
-  FIRTH_ASSIGN_OR_RETURN(const Listing listing, ListVersions(root_ / name));
-  if (listing.versions.empty()) {
+  FIRTH_ASSIGN_OR_RETURN(History history, ReadHistory(root_ / name));
+  if (history.versions.empty()) {
     FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> names, Names());
     if (names.empty())
       return Error(StatusCode::kNotFound, "no space '{}': the store is empty", name);
     return Error(StatusCode::kNotFound, "no space '{}': the store has {:.300}", name,
                  fmt::to_string(fmt::join(names, ", ")));
   }
-  History history{listing.versions, listing.versions.back()};
-  // A rollback names the newest version that it knew of, so a later one overrides it by existing.
-  if (std::ifstream rollback(root_ / name / kRollbackFile); rollback) {
-    uint32_t chosen = 0;
-    uint32_t newest_then = 0;
-    uint64_t check = 0;
-    if (!(rollback >> chosen >> newest_then >> check) || check != uint64_t{chosen} + newest_then) {
-      return Error(StatusCode::kDataLoss, "{} is damaged: remove it and roll back again",
-                   (root_ / name / kRollbackFile).string());
-    }
-    if (history.current <= newest_then) history.current = chosen;
-  }
   return history;
 }
 
 StatusOr<SpaceRef> Store::Resolve(const SpaceRef& ref) const {
   FIRTH_ASSIGN_OR_RETURN(const History history, HistoryOf(ref.name));
+  if (ref.version == 0 && history.current == 0) {
+    return Error(StatusCode::kNotFound,
+                 "no version of '{0}' is served yet: promote or name {0}@{1}", ref.name,
+                 history.versions.back());
+  }
   if (ref.version == 0) return SpaceRef{ref.name, history.current};
   if (std::ranges::binary_search(history.versions, ref.version)) return ref;
   return Error(StatusCode::kNotFound, "no version {} of '{}': it has {:.300}", ref.version,
@@ -158,6 +132,18 @@ StatusOr<uint64_t> Store::PartBytes(const SpaceRef& ref, const std::string& part
   return database.TableBytes(part);
 }
 
+uint64_t Store::DiskBytes(const SpaceRef& ref) const {
+  uint64_t bytes = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(FolderOf(ref), error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code no_file;
+    const uint64_t size = entry->file_size(no_file);
+    if (!no_file) bytes += size;
+  }
+  return bytes;
+}
+
 Status Store::Verify(const SpaceRef& ref) const {
   FIRTH_ASSIGN_OR_RETURN(const Database database, Open(ref));
   FIRTH_RETURN_IF_ERROR(ReadSpace(database, /*training_state=*/false, {}).status());
@@ -179,10 +165,14 @@ Status Store::CheckWritable(const std::string& name) const {
 }
 
 StatusOr<SpaceRef> Store::Publish(const std::string& name, const Space& space,
-                                  std::optional<uint32_t> expected_current) const {
+                                  std::optional<uint32_t> expected_current, bool staged) const {
   FIRTH_RETURN_IF_ERROR(CheckWritable(name));
   FIRTH_ASSIGN_OR_RETURN(Staging staging, Staging::Create(root_));
   FIRTH_RETURN_IF_ERROR(WriteSpace(staging.path(), space));
+  if (staged) {
+    FIRTH_RETURN_IF_ERROR(ReplaceFile(staging.path() / kStagedMark, ""));
+    FIRTH_RETURN_IF_ERROR(SyncPath(staging.path()));
+  }
   std::error_code error;
   fs::create_directory(root_ / name, error);
   if (error) return SystemError("cannot make " + (root_ / name).string(), error.value());
@@ -190,47 +180,64 @@ StatusOr<SpaceRef> Store::Publish(const std::string& name, const Space& space,
   FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / name));
   // The lock may not reach other machines, but only one rename can win a number.
   for (;;) {
-    FIRTH_ASSIGN_OR_RETURN(const Listing listing, ListVersions(root_ / name));
-    if (expected_current) {
-      const StatusOr<History> history = HistoryOf(name);
-      if (!history.ok() && !absl::IsNotFound(history.status())) return history.status();
-      if ((history.ok() ? history->current : 0) != *expected_current)
-        return Error(StatusCode::kAborted, "another version of '{}' became current meanwhile",
-                     name);
-    }
-    SpaceRef ref{name, listing.highest_ever + 1};
+    FIRTH_ASSIGN_OR_RETURN(const History history, expected_current ? ReadHistory(root_ / name)
+                                                                   : ListVersions(root_ / name));
+    FIRTH_RETURN_IF_ERROR(CheckCurrent(name, history, expected_current.value_or(history.current)));
+    SpaceRef ref{name, history.highest_ever + 1};
     const Status moved = staging.MoveTo(FolderOf(ref));
     if (moved.ok()) return ref;
     if (!absl::IsAlreadyExists(moved)) return moved;
   }
 }
 
+Status Store::Promote(const SpaceRef& ref, uint32_t expected_current) const {
+  FIRTH_RETURN_IF_ERROR(Resolve(ref).status());
+  FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / ref.name));
+  FIRTH_ASSIGN_OR_RETURN(History history, HistoryOf(ref.name));
+  FIRTH_RETURN_IF_ERROR(CheckCurrent(ref.name, history, expected_current));
+  FIRTH_RETURN_IF_ERROR(Describe(ref).status());
+  history.Promote(ref.version);
+  return WriteHistory(root_ / ref.name, history);
+}
+
 StatusOr<SpaceRef> Store::RollBack(const SpaceRef& ref) const {
   FIRTH_ASSIGN_OR_RETURN(SpaceRef target, Resolve(ref));
   FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / ref.name));
-  FIRTH_ASSIGN_OR_RETURN(const History history, HistoryOf(ref.name));
-  if (ref.version == 0) {
-    const auto current = std::ranges::lower_bound(history.versions, history.current);
-    if (current == history.versions.begin()) {
-      return Error(StatusCode::kFailedPrecondition, "{} has no earlier version", target.ToString());
-    }
-    target.version = *std::prev(current);
+  FIRTH_ASSIGN_OR_RETURN(History history, HistoryOf(ref.name));
+  if (ref.version == 0) target.version = history.Predecessor(history.current);
+  if (target.version == 0) {
+    return Error(StatusCode::kFailedPrecondition,
+                 "{}@{} has no earlier version that was served and not rejected", ref.name,
+                 history.current);
   }
   FIRTH_RETURN_IF_ERROR(Describe(target).status());
-  const uint64_t newest = history.versions.back();
-  const fs::path file = root_ / ref.name / kRollbackFile;
-  FIRTH_RETURN_IF_ERROR(ReplaceFile(
-      file, fmt::format("{} {} {}\n", target.version, newest, target.version + newest)));
-  FIRTH_RETURN_IF_ERROR(SyncPath(file));
-  FIRTH_RETURN_IF_ERROR(SyncPath(root_ / ref.name));
+  history.RollBackTo(target.version);
+  FIRTH_RETURN_IF_ERROR(WriteHistory(root_ / ref.name, history));
   return target;
+}
+
+Status Store::Protect(const SpaceRef& ref, bool protect) const {
+  FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / ref.name));
+  FIRTH_RETURN_IF_ERROR(Resolve(ref).status());
+  const fs::path mark = DerivedFolder(ref, kProtectedEnding);
+  std::error_code error;
+  if (!protect) fs::remove(mark, error);
+  if (error) return SystemError("cannot remove " + mark.string(), error.value());
+  if (protect) FIRTH_RETURN_IF_ERROR(ReplaceFile(mark, ""));
+  return SyncPath(root_ / ref.name);
 }
 
 Status Store::Delete(const std::string& name, const std::vector<uint32_t>& versions) const {
   FIRTH_RETURN_IF_ERROR(HistoryOf(name).status());
   FIRTH_ASSIGN_OR_RETURN(const File lock, LockFolder(root_ / name));
   FIRTH_ASSIGN_OR_RETURN(const History history, HistoryOf(name));
-  for (const uint32_t version : versions) FIRTH_RETURN_IF_ERROR(Resolve({name, version}).status());
+  for (const uint32_t version : versions) {
+    if (!std::ranges::binary_search(history.versions, version))
+      return Resolve({name, version}).status();
+    if (std::ranges::count(history.protected_versions, version) == 0) continue;
+    return Error(StatusCode::kFailedPrecondition,
+                 "{0}@{1} is protected: first run firth protect {0}@{1} --off", name, version);
+  }
   std::vector<uint32_t> order = versions;
   const auto current =
       std::ranges::partition(order, [&](uint32_t v) { return v != history.current; });

@@ -10,6 +10,7 @@
 #include "lib/base/file.h"
 #include "lib/space/space.h"
 #include "lib/store/database.h"
+#include "lib/store/history.h"
 
 namespace firth {
 
@@ -30,11 +31,6 @@ struct ReadOptions {
   bool lazy = false;
 };
 
-struct History {
-  std::vector<uint32_t> versions;  // Ascending; never empty.
-  uint32_t current = 0;
-};
-
 // A folder of named spaces with immutable, numbered versions. Any number of threads and processes
 // may use one store at once, and readers write nothing. docs/store.md gives the layout.
 class Store {
@@ -44,6 +40,7 @@ class Store {
   const fs::path& root() const { return root_; }
 
   StatusOr<std::vector<std::string>> Names() const;
+  // NOT_FOUND if it has no version.
   StatusOr<History> HistoryOf(const std::string& name) const;
   // The same space with its version filled in, or NOT_FOUND.
   StatusOr<SpaceRef> Resolve(const SpaceRef& ref) const;
@@ -56,21 +53,27 @@ class Store {
   StatusOr<uint64_t> PrivateBytes(const SpaceRef& ref) const;
   // The size of a part on disk, or 0 if the version has none of that name.
   StatusOr<uint64_t> PartBytes(const SpaceRef& ref, const std::string& part) const;
+  // The size of its files. One that it shares counts in full.
+  uint64_t DiskBytes(const SpaceRef& ref) const;
   // Reads every byte of a version against its checksums.
   Status Verify(const SpaceRef& ref) const;
 
   // Makes the store if need be, and finds out before any long work whether Publish could succeed.
   Status CheckWritable(const std::string& name) const;
-  // Adds the next version, whole or not at all, and makes it current. It shares the files of
-  // what `space` has unchanged from a stored version. With `expected_current`, it is ABORTED unless
-  // that version is still the current one, or for 0 unless the space has none.
+  // Adds the next version, whole or not at all, and makes it current unless it is `staged`. It
+  // shares the files of what `space` has unchanged from a stored version. With `expected_current`,
+  // it is ABORTED unless that version is still the current one, or for 0 unless the space has none.
   StatusOr<SpaceRef> Publish(const std::string& name, const Space& space,
-                             std::optional<uint32_t> expected_current = std::nullopt) const;
+                             std::optional<uint32_t> expected_current = std::nullopt,
+                             bool staged = false) const;
 
-  // Makes `ref` current until the next Publish. Version 0 means the one before the current.
+  // Makes `ref` current, or is ABORTED as Publish would be.
+  Status Promote(const SpaceRef& ref, uint32_t expected_current) const;
+  // As History::RollBackTo. Version 0 means the current one's predecessor.
   StatusOr<SpaceRef> RollBack(const SpaceRef& ref) const;
+  Status Protect(const SpaceRef& ref, bool protect) const;
   // Deletes versions, whose numbers are never used again. The current one goes only with all
-  // others.
+  // others, and a protected one not at all.
   Status Delete(const std::string& name, const std::vector<uint32_t>& versions) const;
   // Whether a version has state for further training that can be removed. Format 1 has it among
   // its vectors, where it cannot.

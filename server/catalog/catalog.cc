@@ -209,10 +209,8 @@ void Catalog::Follow(const std::string& name) {
   if (NoteRefusal({name}, {history.status()}) && !history.ok())
     log_.Error("space unreadable", {{"space", name}, {"reason", MessageOf(history.status())}});
   if (!history.ok()) return;
-  for (auto version = history->versions.rbegin(); version != history->versions.rend(); ++version) {
-    if (*version <= history->current &&
-        (LoadVersion({name, *version}, Role::kCurrent).ok() || Find({name})))
-      break;
+  for (auto version = history->served.rbegin(); version != history->served.rend(); ++version) {
+    if (LoadVersion({name, *version}, Role::kCurrent).ok() || Find({name})) break;
   }
   EvictPinned(options_.most_pinned);
 }

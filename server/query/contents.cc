@@ -10,18 +10,57 @@
 namespace firth {
 namespace {
 
+v1::VersionState StateOf(const History& history, uint32_t version) {
+  if (version == history.current) return v1::VERSION_STATE_CURRENT;
+  if (std::ranges::count(history.served, version) > 0) return v1::VERSION_STATE_SERVED;
+  return std::ranges::count(history.staged, version) > 0 ? v1::VERSION_STATE_STAGED
+                                                         : v1::VERSION_STATE_REJECTED;
+}
+
+void AddEntry(Catalog& catalog, const SpaceRef& ref, const History& history,
+              v1::VersionEntry& entry) {
+  entry.set_version(ref.version);
+  entry.set_state(StateOf(history, ref.version));
+  entry.set_is_protected(std::ranges::count(history.protected_versions, ref.version) > 0);
+  entry.set_bytes(catalog.store().DiskBytes(ref));
+  const StatusOr<v1::SpaceRecord> record = catalog.store().Describe(ref);
+  if (!record.ok())
+    return SetError(catalog.ForCallers(ref, record.status()), *entry.mutable_error());
+  *entry.mutable_record() = *record;
+}
+
 // Loads nothing. A loaded version is the one that answers calls, even if the store has moved on.
-Status DescribeVersion(Catalog& catalog, SpaceRef ref, v1::DescribeSpaceResponse& response) {
+Status DescribeVersion(Call& call, SpaceRef ref, bool every_version,
+                       v1::DescribeSpaceResponse& response) {
+  Catalog& catalog = call.catalog();
   const Catalog::Handle loaded = catalog.Find(ref);
+  const History history = catalog.store().HistoryOf(ref.name).value_or(History());
+  // A space that has only staged versions is described by the newest.
+  if (!loaded && ref.version == 0 && history.current == 0 && !history.staged.empty())
+    ref.version = history.staged.back();
   FIRTH_ASSIGN_OR_RETURN(ref, loaded ? loaded->ref : catalog.Resolve(ref));
   SetVersion(ref, *response.mutable_space());
-  if (const StatusOr<History> history = catalog.store().HistoryOf(ref.name); history.ok()) {
-    response.mutable_versions()->Assign(history->versions.begin(), history->versions.end());
+  response.mutable_versions()->Assign(history.versions.begin(), history.versions.end());
+  response.set_predecessor(history.Predecessor(ref.version));
+  for (size_t i = 0; every_version && i < history.versions.size(); ++i) {
+    FIRTH_RETURN_IF_ERROR(call.CheckWanted());
+    AddEntry(catalog, {ref.name, history.versions[i]}, history, *response.add_history());
   }
   const StatusOr<v1::SpaceRecord> record =
       loaded ? loaded->space->record : catalog.store().Describe(ref);
   if (record.ok()) *response.mutable_record() = *record;
   return catalog.ForCallers(ref, record.status());
+}
+
+void AddDescribing(Cost& cost, bool every_version) {
+  cost.AddWait();
+  // The versions are not known yet, so this allows for some hundreds, each opened for its record.
+  constexpr double kVersions = 300;
+  constexpr double kOpenSeconds = 2e-3;
+  constexpr double kRecordBytes = 4000;
+  if (!every_version) return;
+  cost.AddSeconds(kVersions * kOpenSeconds);
+  cost.AddEntries(kVersions, kVersions * kRecordBytes);
 }
 
 std::vector<Hit> StrongestContexts(std::span<const float> values, size_t count) {
@@ -38,32 +77,31 @@ std::vector<Hit> StrongestContexts(std::span<const float> values, size_t count) 
 
 }  // namespace
 
-Status Estimate(Cost& cost, const v1::ListSpacesRequest& /*request*/) {
-  cost.AddWait();
+Status Estimate(Cost& cost, const v1::ListSpacesRequest& request) {
+  AddDescribing(cost, request.history());
   return OkStatus();
 }
 
-Status Respond(Call& call, const v1::ListSpacesRequest& /*request*/,
-               v1::ListSpacesResponse& response) {
+Status Respond(Call& call, const v1::ListSpacesRequest& request, v1::ListSpacesResponse& response) {
   FIRTH_ASSIGN_OR_RETURN(const std::vector<std::string> names, call.catalog().Names());
   for (const std::string& name : names) {
     v1::DescribeSpaceResponse& space = *response.add_spaces();
     space.mutable_space()->set_name(name);
-    if (const Status status = DescribeVersion(call.catalog(), {name}, space); !status.ok())
+    if (const Status status = DescribeVersion(call, {name}, request.history(), space); !status.ok())
       SetError(status, *space.mutable_error());
   }
   return OkStatus();
 }
 
-Status Estimate(Cost& cost, const v1::DescribeSpaceRequest& /*request*/) {
-  cost.AddWait();
+Status Estimate(Cost& cost, const v1::DescribeSpaceRequest& request) {
+  AddDescribing(cost, request.history());
   return OkStatus();
 }
 
 Status Respond(Call& call, const v1::DescribeSpaceRequest& request,
                v1::DescribeSpaceResponse& response) {
   FIRTH_ASSIGN_OR_RETURN(const SpaceRef ref, SpaceRef::Parse(request.space()));
-  return DescribeVersion(call.catalog(), ref, response);
+  return DescribeVersion(call, ref, request.history(), response);
 }
 
 Status Estimate(Cost& cost, const v1::ListWordsRequest& request) {

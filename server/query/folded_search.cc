@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "lib/simd/vector_ops.h"
+#include "lib/space/rotation.h"
 #include "lib/space/term_weights.h"
 #include "server/query/document_queries.h"
 #include "server/query/text_terms.h"
@@ -17,7 +19,7 @@ bool IsSummed(const Space& space) {
 
 // The text as one more column of the weighted matrix and then, under SVD, times U (Deerwester et
 // al. 1990). The words' stored vectors are U times the singular values to a power.
-std::vector<float> FoldIn(const Snapshot& snapshot, std::vector<Term> terms) {
+StatusOr<std::vector<float>> FoldIn(const Snapshot& snapshot, std::vector<Term> terms) {
   const Space& space = *snapshot.space;
   const v1::TrainingOptions& options = space.record.options();
   for (Term& term : terms) {
@@ -30,9 +32,19 @@ std::vector<float> FoldIn(const Snapshot& snapshot, std::vector<Term> terms) {
     return column;
   }
   std::vector<float> folded = snapshot.scorer().Sum(terms).values;
-  std::ranges::transform(folded, SingularPowers(space.record, -options.singular_exponent()),
-                         folded.begin(), std::multiplies());
-  return folded;
+  const std::vector<double> powers = SingularPowers(space.record, -options.singular_exponent());
+  FIRTH_ASSIGN_OR_RETURN(const std::optional<QuantizedMatrix> rotation, RotationOf(space));
+  if (!rotation) {
+    std::ranges::transform(folded, powers, folded.begin(), std::multiplies());
+    return folded;
+  }
+  // The singular directions are the rows of the rotation.
+  std::vector<float> scaled(folded.size());
+  for (size_t axis = 0; axis < powers.size(); ++axis) {
+    const std::vector<float> direction = (*rotation)[axis];
+    simd::AddScaled(powers[axis] * simd::Dot(folded, direction), direction, scaled);
+  }
+  return scaled;
 }
 
 }  // namespace
@@ -50,7 +62,7 @@ StatusOr<std::vector<Hit>> SearchByFoldingIn(Call& call, const v1::SearchDocumen
     query.excluded = {*document};
   } else {
     FIRTH_ASSIGN_OR_RETURN(std::vector<Term> terms, TermsOf(call, request.text(), coverage));
-    query.terms = {{.values = FoldIn(snapshot, std::move(terms))}};
+    FIRTH_ASSIGN_OR_RETURN(query.terms.emplace_back().values, FoldIn(snapshot, std::move(terms)));
     if (IsSummed(*snapshot.space)) query.metric = v1::METRIC_DOT;
   }
   if (snapshot.documents.scorer().Sum(query.terms).length == 0) {

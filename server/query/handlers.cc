@@ -23,6 +23,11 @@ StatusOr<std::optional<SpaceRef>> VersionFor([[maybe_unused]] const Handler::Mes
   return ref;
 }
 
+void SetAlignment(const Snapshot& snapshot, v1::Alignment& alignment) {
+  alignment = snapshot.space->record.alignment();
+  if (alignment.since() == 0) alignment.set_since(snapshot.ref.version);
+}
+
 template <typename Request, typename Response>
 Handler MakeHandler() {
   return {&Request::default_instance(), &Response::default_instance(), VersionFor<Request>,
@@ -33,6 +38,8 @@ Handler MakeHandler() {
             auto& response = static_cast<Response&>(message);
             if constexpr (kOpensVersion<Request>)
               SetVersion(call.snapshot().ref, *response.mutable_space());
+            if constexpr (requires { response.alignment(); })
+              SetAlignment(call.snapshot(), *response.mutable_alignment());
             return Respond(call, static_cast<const Request&>(request), response);
           }};
 }

@@ -63,7 +63,7 @@ TEST_F(SearchCommands, AnUpdateSharesTheFilesThatItLeaves) {
 }
 
 TEST_F(SearchCommands, AnUpdateThatWouldLoseTextIsRefused) {
-  Write("prices.csv", "sku,price\na1,70\n");
+  Write("prices.csv", "sku,title,price\na2,Trail shoes,90\na1,,70\n");
   EXPECT_THAT(Failure("firth update shop prices.csv"), HasSubstr("replaces a whole document"));
   Write("unnamed.jsonl", R"({"title": "Walrus costume"})");
   EXPECT_THAT(Failure("firth update shop unnamed.jsonl"), HasSubstr("id"));

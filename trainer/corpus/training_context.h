@@ -9,6 +9,8 @@
 
 namespace firth {
 
+struct Replaced;
+
 struct Checkpoints {
   fs::path folder;
   std::optional<double> seconds;  // Between saves; by default they take a hundredth of the run.
@@ -23,6 +25,7 @@ struct TrainingContext {
   size_t memory_bytes = size_t{1} << 30;  // For counting; the rest spills to `scratch`.
   Checkpoints* checkpoints = nullptr;
   Ranks* ranks = nullptr;
+  const Replaced* replaced = nullptr;  // The version to align the result with, if there is one.
 
   // Whether this process speaks for the run.
   bool leads() const { return ranks == nullptr || ranks->rank() == 0; }

@@ -1,10 +1,14 @@
 #include "trainer/pipeline/train.h"
 
+#include <algorithm>
+#include <array>
 #include <functional>
+#include <utility>
 
 #include "lib/base/machine.h"
 #include "lib/synonyms/evidence.h"
 #include "lib/text/subwords.h"
+#include "trainer/align/align.h"
 #include "trainer/corpus/corpus.h"
 #include "trainer/count/count_model.h"
 #include "trainer/count/count_table.h"
@@ -28,6 +32,32 @@ Vocabulary Extended(const Vocabulary& base, const Vocabulary& counted,
   return SelectWords(all, {});
 }
 
+// A model of windows learns only from words that share a document.
+Status CheckWordsHaveNeighbors(const Corpus& corpus, const TrainingContext& training) {
+  std::array<double, 2> sums = {};
+  auto& [words, alone] = sums;
+  size_t length = 0;
+  FIRTH_RETURN_IF_ERROR(corpus.stream.ForEachPiece([&](std::span<const WordId> piece) {
+    for (const WordId id : piece) {
+      if (id != kEndOfDocument) {
+        ++length;
+        continue;
+      }
+      words += length;
+      alone += std::exchange(length, 0) == 1;
+    }
+    return OkStatus();
+  }));
+  words += length;
+  if (training.ranks != nullptr) training.ranks->Sum(sums);
+  constexpr double kMostAlone = 0.9;
+  if (alone < kMostAlone * words) return OkStatus();
+  return Invalid(
+      "{} document has two words of the vocabulary, so there is nothing to learn from: if the text "
+      "has one word to a line, pass --documents files, or else lower --min-count",
+      alone < words ? "hardly any" : "no");
+}
+
 Status LearnFromText(const RecordSource& source, const TrainingContext& training, const Space* base,
                      Space& space) {
   v1::TrainingOptions& options = *space.record.mutable_options();
@@ -38,14 +68,16 @@ Status LearnFromText(const RecordSource& source, const TrainingContext& training
   };
   FIRTH_ASSIGN_OR_RETURN(Corpus corpus, ReadCorpus(source, options, training, choose_words, base));
   space.record.set_tokenizer_version(corpus.tokenizer_version);
-  if (options.has_window() && corpus.tokens == corpus.documents) {
-    return Invalid(
-        "no document has two words: if the text has one word to a line, pass --documents files");
-  }
+  if (options.has_window()) FIRTH_RETURN_IF_ERROR(CheckWordsHaveNeighbors(corpus, training));
   FIRTH_ASSIGN_OR_RETURN(space.phrases,
                          base ? base->phrases : LearnPhrases(options, training, corpus));
   FitToVocabulary(corpus.vocabulary.size(), traits.buckets_per_word, space.record);
   FIRTH_RETURN_IF_ERROR(traits.train(corpus, training, space, base));
+  const auto& losses = space.record.epoch_losses();
+  if (base == nullptr && !losses.empty() && std::ranges::count(losses, 0.0) == losses.size()) {
+    return Invalid("training made no prediction, so the vectors are still random: give more text{}",
+                   options.sample() > 0 ? ", or keep all of it with --sample 0" : "");
+  }
   if (options.subwords())
     space.known_ngrams = KnownNgrams(corpus.vocabulary.words, space.record.subwords());
   space.vocabulary = std::move(corpus.vocabulary);
@@ -93,6 +125,8 @@ StatusOr<Space> Train(const RecordSource& source, const v1::TrainingOptions& opt
   } else {
     FIRTH_RETURN_IF_ERROR(LearnFromText(source, training, base ? &base->space : nullptr, space));
   }
+  if (training.replaced != nullptr)
+    FIRTH_RETURN_IF_ERROR(AlignTo(*training.replaced, training.threads, space));
   return space;
 }
 

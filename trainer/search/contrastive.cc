@@ -26,7 +26,7 @@ ContrastiveTrainer::ContrastiveTrainer(const Examples& examples, std::span<const
       lengths_(2 * kBatch),
       texts_(2 * kBatch, vectors.columns()),
       gradients_(2 * kBatch + 1, vectors.columns()),
-      documents_(kBatch),
+      passages_(kBatch),
       errors_(kBatch * kBatch),
       uses_(vectors.rows()) {
   for (size_t text = 0; text < texts_.rows(); ++text) text_rows_.push_back(texts_.data(text));
@@ -45,7 +45,7 @@ size_t ContrastiveTrainer::DrawBatch(Random& random) {
   std::vector<const float*> rows;
   size_t count = 0;
   for (size_t draw = 0; draw < kBatch; ++draw) {
-    documents_[count] = examples_.Draw(random, sides[0], sides[1]);
+    passages_[count] = examples_.Draw(random, sides[0], sides[1]);
     if (sides[0].empty() || sides[1].empty()) continue;
     for (size_t side = 0; side < 2; ++side) {
       const size_t text = side * kBatch + count;
@@ -66,10 +66,10 @@ double ContrastiveTrainer::Compare(size_t count) {
   double loss = 0;
   for (size_t i = 0; i < count; ++i) {
     const std::span<float> row = std::span(errors_).subspan(i * count, count);
-    // Another draw of the same document is no wrong answer.
+    // Another draw of the same passage is no wrong answer.
     constexpr float kNoChance = -10;
     for (size_t j = 0; j < count; ++j)
-      row[j] = documents_[j] == documents_[i] && j != i ? kNoChance : row[j];
+      row[j] = passages_[j] == passages_[i] && j != i ? kNoChance : row[j];
     simd::Softmax(1 / kTemperature, row);
     loss -= std::log(row[i]);
     row[i] -= 1;

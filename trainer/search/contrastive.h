@@ -43,7 +43,7 @@ class ContrastiveTrainer {
   Matrix texts_;
   Matrix gradients_;  // One for each text's sum, and a last row for a word's.
   std::vector<const float*> text_rows_;
-  std::vector<uint32_t> documents_;
+  std::vector<uint32_t> passages_;
   std::vector<float> errors_;
   std::vector<uint32_t> uses_;  // For each of the model's rows; zero between steps.
 };

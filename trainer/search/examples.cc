@@ -57,7 +57,7 @@ uint32_t Examples::Draw(Random& random, std::vector<WordId>& query,
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (i - start >= cut && Chance(random, kept)) Add(tokens[i], answer);
   }
-  return passage.document;
+  return &passage - passages_.list.data();
 }
 
 }  // namespace firth

@@ -25,7 +25,7 @@ class Examples {
            std::span<const LoggedQuery> log)
       : passages_(passages), word_rows_(word_rows), rows_(rows), log_(log) {}
 
-  // Sets both texts to rows, with repeats, and returns the answer's document.
+  // Sets both texts to rows, with repeats, and returns the answer's passage.
   uint32_t Draw(Random& random, std::vector<WordId>& query, std::vector<WordId>& answer) const;
 
  private:

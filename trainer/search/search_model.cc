@@ -4,11 +4,15 @@
 #include <cmath>
 #include <functional>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "lib/search/collection.h"
 #include "lib/search/text_query.h"
 #include "lib/space/bm25.h"
 #include "lib/synonyms/evidence.h"
 #include "lib/text/utf8.h"
+#include "trainer/align/align.h"
 #include "trainer/search/contrastive.h"
 #include "trainer/search/language.h"
 #include "trainer/search/query_log.h"
@@ -136,19 +140,28 @@ StatusOr<std::vector<LoggedQuery>> LoggedQueries(const QueryLog& log,
   return logged;
 }
 
-Status LearnVectors(const Examples& examples, size_t passages, std::span<const float> idfs,
-                    const Corpus& corpus, const TrainingContext& training, Space& space) {
+// Each component has variance 1. A rare word keeps much of this start, by which it matches itself.
+// So the start follows from the stem, and is the same when the space is trained again.
+Matrix FirstVectors(const Lexicon& stems, const v1::TrainingOptions& options) {
+  Matrix vectors(stems.size(), options.dim());
+  for (WordId row = 0; row < stems.size(); ++row) {
+    Random random(~options.seed(), XXH3_64bits(stems[row].data(), stems[row].size()));
+    for (float& value : vectors[row]) value = std::sqrt(12.0F) * random.Centered();
+  }
+  return vectors;
+}
+
+Status LearnVectors(const Examples& examples, size_t passages, const Lexicon& stems,
+                    std::span<const float> idfs, const Corpus& corpus,
+                    const TrainingContext& training, Space& space) {
   // A small collection needs 600 steps, and more overfit it. A large one needs fewer passes.
   constexpr size_t kFewestStepsPerEpoch = 60;
   constexpr size_t kMostSteps = 12'000;
   const size_t steps = std::max(kFewestStepsPerEpoch, passages / ContrastiveTrainer::kBatch);
   v1::TrainingOptions& options = *space.record.mutable_options();
   if (!options.has_epochs()) options.set_epochs(std::clamp<size_t>(kMostSteps / steps, 2, 10));
-  Matrix vectors(idfs.size(), options.dim());
+  Matrix vectors = FirstVectors(stems, options);
   Matrix squares(1, idfs.size());
-  // Each component has variance 1. A rare word keeps much of this start, by which it matches
-  // itself.
-  Randomize(vectors, std::sqrt(12.0F), options.seed(), training.threads);
   std::vector<ContrastiveTrainer> trainers;
   trainers.reserve(training.threads);
   while (trainers.size() < training.threads)
@@ -179,6 +192,8 @@ Status TrainSearchModel(const RecordSource& source, const fs::path& pairs,
   Passages passages = SplitIntoPassages(documents, analyzer);
   const Terms terms = ChooseTerms(passages.words, record.options(), analyzer);
   if (terms.stems.size() == 0) return Invalid("the documents have no words to learn from");
+  if (passages.list.size() < 2)
+    return Invalid("a search model learns to tell documents apart, and there is only one");
   FIRTH_ASSIGN_OR_RETURN(const Corpus corpus, CorpusOf(passages, terms, training.scratch));
   training.reporter.Note(
       fmt::format("read {} tokens in {} documents, as {} passages; {} stems get vectors",
@@ -196,8 +211,10 @@ Status TrainSearchModel(const RecordSource& source, const fs::path& pairs,
   const std::vector<float> idfs = IdfsOf(passages, terms);
   const Examples examples(passages, terms.word_rows, idfs.size(), logged);
   FIRTH_RETURN_IF_ERROR(
-      LearnVectors(examples, passages.list.size(), idfs, corpus, training, space));
+      LearnVectors(examples, passages.list.size(), terms.stems, idfs, corpus, training, space));
   space.vocabulary = terms.vocabulary;
+  if (training.replaced != nullptr)
+    FIRTH_RETURN_IF_ERROR(AlignTo(*training.replaced, training.threads, space));
   TextModel::Save(terms.stems, idfs, space);
   const WordStream words{corpus.stream.size(), std::bind_front(&TokenStream::Read, &corpus.stream)};
   FIRTH_RETURN_IF_ERROR(AddSynonymEvidence(words, training.threads, space));
