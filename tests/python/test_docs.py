@@ -31,6 +31,12 @@ class Docs(ServerTest):
     def test_search(self):
         self.run_examples("search.md")
 
+    def test_texts(self):
+        self.run_examples("texts.md")
+
+    def test_training_again(self):
+        self.run_examples("retraining.md")
+
     def test_http(self):
         self.run_examples("http.md")
 
