@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(firth VERSION 0.3.0 DESCRIPTION "Word-embedding trainer and query server" LANGUAGES C CXX)
+project(firth VERSION 0.4.0 DESCRIPTION "Word-embedding trainer and query server" LANGUAGES C CXX)
 
 option(FIRTH_TESTS "Build the tests and benchmarks" ON)
 option(FIRTH_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)

@@ -70,7 +70,7 @@ class Benchmark:
                 print(f"{call} against FAISS flat: {verdict(peak / self.args.flat_rate, 20)}")
             flood = ("--call", "analogy", "--rate", round(5 * peak))
             useful = self.load(server, "one core: 5x overload", *flood, pinned=True)["per_second"]
-            print(f"Useful throughput at 5x overload: {verdict(useful / peak, 0.8)}")
+            print(f"Useful throughput at 5x overload: {verdict(useful / peak, 0.9)}")
             self.load(server, "one core: just after it", "--call", "analogy", pinned=True)
 
     def words(self) -> None:

@@ -10,4 +10,4 @@ resources:
 images:
   # Set newName to where you pushed the image of docker/Dockerfile.
   - name: firth
-    newTag: 0.3.0
+    newTag: 0.4.0

@@ -5,7 +5,6 @@
 
 #include "lib/records/records.h"
 #include "lib/space/space.h"
-#include "trainer/corpus/text_chunks.h"
 #include "trainer/corpus/token_stream.h"
 #include "trainer/corpus/training_context.h"
 
