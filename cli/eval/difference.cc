@@ -77,7 +77,8 @@ double Fall(const Ranked& own, const Ranked& elsewhere, double usual) {
 
 // The shift that retraining does not reach, for each of the words, which are most frequent first.
 // Most words keep their meaning, so those of about the same frequency show what it does reach:
-// their median, and eight times their median deviation. If the corpus is another altogether, a shift of 1/2 always counts.
+// their median, and eight times their median deviation. If the corpus is another altogether, a
+// shift of 1/2 always counts.
 std::vector<double> NoiseCeilings(const std::vector<double>& shifts) {
   constexpr size_t kBand = 500;
   constexpr double kDeviations = 8;
@@ -110,7 +111,8 @@ Status CompareWords(const Client& client, const Names& words, const DifferenceOp
   const double usual = Median(std::move(cosines));
   std::vector<double> shifts(words.size());
   for (size_t i = 0; i < words.size(); ++i)
-    shifts[i] = std::max(0.0, (Fall(then[i], then_now[i], usual) + Fall(now[i], now_then[i], usual)) / 2);
+    shifts[i] =
+        std::max(0.0, (Fall(then[i], then_now[i], usual) + Fall(now[i], now_then[i], usual)) / 2);
   const std::vector<double> ceilings = NoiseCeilings(shifts);
   std::vector<v1::WordChange> moved;
   for (size_t i = 0; i < words.size(); ++i) {
