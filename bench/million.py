@@ -20,10 +20,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import faiss
-import firth
 import numpy as np
 import numpy.typing as npt
 import tantivy
+
+import firth
 from measure import Server, Step, output_of, parser_for, run, serving, verdict
 
 Floats = npt.NDArray[np.float32]

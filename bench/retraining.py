@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
+
 from measure import output_of, parser_for, print_table
 from relevance import Collection
 

@@ -77,13 +77,12 @@ double Fall(const Ranked& own, const Ranked& elsewhere, double usual) {
 
 // The shift that retraining does not reach, for each of the words, which are most frequent first.
 // Most words keep their meaning, so those of about the same frequency show what it does reach:
-// their median, and eight times their median deviation. If the corpus is another altogether, a
-// shift of 1/2 always counts.
+// their median, and eight times their median deviation. But halfway from the median to 1 always
+// counts.
 std::vector<double> NoiseCeilings(const std::vector<double>& shifts) {
   constexpr size_t kBand = 500;
   constexpr double kDeviations = 8;
   constexpr double kLeast = 0.1;
-  constexpr double kMost = 0.5;
   std::vector<double> ceilings(shifts.size());
   const size_t bands = std::max<size_t>(1, shifts.size() / kBand);
   for (size_t band = 0; band < bands; ++band) {
@@ -93,7 +92,7 @@ std::vector<double> NoiseCeilings(const std::vector<double>& shifts) {
     const double median = Median(values);
     for (double& value : values) value = std::abs(value - median);
     std::fill(ceilings.begin() + first, ceilings.begin() + end,
-              std::clamp(median + kDeviations * Median(values), kLeast, kMost));
+              std::clamp(median + kDeviations * Median(values), kLeast, (1 + median) / 2));
   }
   return ceilings;
 }

@@ -32,11 +32,12 @@ ContrastiveTrainer::ContrastiveTrainer(const Examples& examples, std::span<const
   for (size_t text = 0; text < texts_.rows(); ++text) text_rows_.push_back(texts_.data(text));
 }
 
-TaskResult ContrastiveTrainer::Step(Random& random) {
-  const size_t count = DrawBatch(random);
+TaskResult ContrastiveTrainer::Step(Task& task) {
+  const size_t count = DrawBatch(task.random);
   const double loss = Compare(count);
   Differentiate(count);
-  UpdateRows(count);
+  // The rate falls to 0, so that the last batches leave little chance in the vectors.
+  UpdateRows(count, rate_ * (1 - task.progress_before));
   return {loss, count, kBatch};
 }
 
@@ -95,7 +96,7 @@ void ContrastiveTrainer::Differentiate(size_t count) {
   }
 }
 
-void ContrastiveTrainer::UpdateRows(size_t count) {
+void ContrastiveTrainer::UpdateRows(size_t count, float rate) {
   const auto for_each_use = [&](auto visit) {
     for (size_t i = 0; i < count; ++i) {
       for (const size_t text : {i, kBatch + i}) {
@@ -130,7 +131,7 @@ void ContrastiveTrainer::UpdateRows(size_t count) {
     float& square = squares_[0][used[i]];
     square += simd::Dot(gradient, gradient) / gradient.size();
     constexpr float kLeastSquare = 1e-8F;
-    simd::AddScaled(-rate_ / std::sqrt(square + kLeastSquare), gradient, vectors_[used[i]]);
+    simd::AddScaled(-rate / std::sqrt(square + kLeastSquare), gradient, vectors_[used[i]]);
   }
 }
 
