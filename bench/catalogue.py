@@ -2,7 +2,7 @@
 
 An item is a package: its one-line description is the title, and its name and section the text. It
 counts as found if the top ten hold it, or else ten items with just the same title. The last column
-asks for three or four of a title's words. It needs apt's package lists, and what relevance.py needs.
+asks for three or four of a title's words. It needs apt's package lists, and relevance.py's needs.
 """
 
 import json
