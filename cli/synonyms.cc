@@ -24,7 +24,7 @@ Status SynonymsCommand(CLI::App& app, Parse parse) {
     constexpr int kBatch = 1000;
     FIRTH_RETURN_IF_ERROR(filter.Finish());
     Texts words = request.words();
-    FIRTH_RETURN_IF_ERROR(AddLines(file, words));
+    FIRTH_RETURN_IF_ERROR(AddWords(file, words));
     if (words.empty() && file.empty()) {
       FIRTH_ASSIGN_OR_RETURN(const auto page, session.Words(request.space(), frequent));
       for (const v1::WordEntry& entry : page.words()) *words.Add() = entry.word();

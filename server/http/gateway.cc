@@ -73,7 +73,7 @@ std::optional<HttpReply> Gateway::Screen(const HttpRequest& head) const {
     return ErrorReply(Error(StatusCode::kUnimplemented, "there is no call {}",
                             Quoted(head.path.substr(kCallPrefix.size()))));
   if (head.method != "POST" &&
-      (!reads || (method != nullptr && method->input_type()->field_count() > 0)))
+      (!reads || (method != nullptr && method->input_type()->FindFieldByName("space") != nullptr)))
     return ErrorReply(Invalid("POST the request as JSON"));
   if (method == nullptr) return Page(head.path);
   return std::nullopt;

@@ -114,7 +114,7 @@ Status ExpandFromDocuments(Call& call, const v1::ExpandQueryRequest& request, si
       query.corrected.empty()
           ? meant
           : SortedRowsOf(ParseQuery(collection, analyzer, request.query(), {.verbatim = true}));
-  const std::vector<SearchHit> best = Search(collection, query, {}, kExpansionPassages).hits;
+  const std::vector<SearchHit> best = Search(collection, query, {}, kExpansionPassages);
   RowWeights merits = TermsOfBestPassages(collection, best);
   // A word that was meant but not typed is a respelling. It comes first, and weighs as if typed.
   for (const WordId row : meant) merits[row] = HUGE_VAL;

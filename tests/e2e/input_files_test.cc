@@ -19,10 +19,10 @@ TEST_F(InputFiles, CsvJsonAndJsonLinesGiveTheSameSpace) {
   Write("a.jsonl", fmt::format("{}\n", fmt::join(objects, "\n")));
   for (const char* model : {"cbow --dim 4 --epochs 1 --threads 1", "count --threads 3"}) {
     const auto trained = [&](const char* file) {
-      return Output(
-          fmt::format("firth train {} --text-field body --name s --model {} >/dev/null; "
-                      "firth words s; firth vector s a1 --json | cut -d, -f3-",
-                      file, model));
+      return Output(fmt::format(
+          "firth train {} --text-field body --name s --model {} >/dev/null; "
+          "firth words s; firth vector s a1 --json | cut -d, -f3- | sed s/.alignment.*//",
+          file, model));
     };
     const std::string expected = trained("a.jsonl");
     EXPECT_THAT(expected, AllOf(HasSubstr("a1\t"), Not(HasSubstr("pos\t"))));

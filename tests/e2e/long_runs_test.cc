@@ -87,7 +87,7 @@ TEST_F(LongRuns, FurtherTrainingKeepsOldWordsAndPlacesNewOnes) {
   EXPECT_EQ(Output("firth vector s d1"), Output("firth vector s@1 d1"));
   EXPECT_THAT(Output("firth diff s -k 14 --top 50 2>&1"),
               AllOf(HasSubstr("s@1 to s@2: 1 words added and 0 removed"),
-                    testing::ContainsRegex("\na1\t0[.0-9]+\t[^\t]+\t[a-z0-9 ]*a99")));
+                    HasSubstr("\nadded: a99\n"), Not(HasSubstr("\na1\t"))));
   EXPECT_EQ(Output("firth diff s@2 s@2"), "");
   EXPECT_THAT(Failure("firth train more --from s --name s --dim 8"),
               HasSubstr("--dim cannot change"));
@@ -147,7 +147,7 @@ TEST_F(Releases, TheManualAndTheCompletionsCoverTheFlags) {
               AllOf(HasSubstr(".SS neighbors"), HasSubstr("\\-\\-min\\-count")));
   for (const auto& [line, offers] : {std::pair{"nei", "neighbors\n"},
                                      {"train --min", "--min-count --min-ngram\n"},
-                                     {"train --model s", "skipgram svd\n"}}) {
+                                     {"train --model s", "search skipgram svd\n"}}) {
     EXPECT_EQ(
         Output(fmt::format(
             "source <(firth manual bash); COMP_WORDS=(firth {}); COMP_CWORD=$((${{#COMP_WORDS[@]}} "

@@ -100,7 +100,11 @@ class Client(ServerTest):
     def test_the_descriptors_are_current(self):
         self.shell(f"protoc -I {SOURCE}/proto -o now.binpb firth/v1/{{space,service}}.proto")
         now, shipped = (
-            descriptor_pb2.FileDescriptorSet.FromString(path.read_bytes()).file[-2:]
+            [
+                file
+                for file in descriptor_pb2.FileDescriptorSet.FromString(path.read_bytes()).file
+                if file.package == "firth.v1"
+            ]
             for path in (self.folder / "now.binpb", SOURCE / "client/python/firth/service.binpb")
         )
         self.assertTrue(now == shipped, "build the target python_descriptors")

@@ -94,12 +94,14 @@ StatusOr<double> RotateOnto(const Space& old, const Anchors& anchors, Space& spa
   double cosine = anchors.MeanCosine(Product(anchors.fresh, *rotation));
   // Where the old version's own rotation does about as well, it stays. So training further leaves
   // the words that it did not see where they were, and a repeated run repeats its vectors.
-  constexpr double kWorthTurning = 0.01;
+  // A blend is joined anew each time, so only a lone network goes on in the same coordinates.
+  const bool continued = !space.record.continued_from().empty() && space.members.empty();
+  const double worth_turning = continued ? 0.2 : 0.005;
   FIRTH_ASSIGN_OR_RETURN(const std::optional<QuantizedMatrix> stored, RotationOf(old));
   std::optional<Matrix> same = stored ? std::optional(stored->ToMatrix()) : std::nullopt;
   const double as_before =
       same ? anchors.MeanCosine(Product(anchors.fresh, *same)) : anchors.MeanCosine(anchors.fresh);
-  if (as_before + kWorthTurning >= cosine) {
+  if (as_before + worth_turning >= cosine) {
     rotation = std::move(same);
     cosine = as_before;
   }

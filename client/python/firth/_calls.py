@@ -252,13 +252,14 @@ def expand_query(
     min_score: float | None = None,
     allow: Sequence[str] | None = None,
     block: Sequence[str] = (),
+    unfiltered: bool = False,
 ) -> Steps[Scored]:
     """Terms to add to a search, with weights for one in which the query's own words weigh 1."""
     if topn < 1:
         return []
     among = None if allow is None else {"words": allow}
     chosen = {"min_score": min_score, "among": among, "exclude": block}
-    reply = yield _request("ExpandQuery", query=query, k=topn, filter=chosen)
+    reply = yield _request("ExpandQuery", query=query, k=topn, filter=chosen, unfiltered=unfiltered)
     return [(term.term, term.weight) for term in reply.terms]
 
 
