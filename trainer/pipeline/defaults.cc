@@ -108,7 +108,7 @@ void AddSearchDefaults(Defaults& defaults) {
   options.set_dim(256);
   options.set_min_count(1);
   options.set_max_words(150'000);  // Rarer stems are found as keywords only.
-  options.set_learning_rate(0.4);
+  options.set_learning_rate(0.3);
   options.set_seed(1);
   defaults.without_value.insert({Options::kEpochsFieldNumber, Options::kLanguageFieldNumber});
 }

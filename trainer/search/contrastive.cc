@@ -32,12 +32,11 @@ ContrastiveTrainer::ContrastiveTrainer(const Examples& examples, std::span<const
   for (size_t text = 0; text < texts_.rows(); ++text) text_rows_.push_back(texts_.data(text));
 }
 
-TaskResult ContrastiveTrainer::Step(Task& task) {
-  const size_t count = DrawBatch(task.random);
+TaskResult ContrastiveTrainer::Step(Random& random) {
+  const size_t count = DrawBatch(random);
   const double loss = Compare(count);
   Differentiate(count);
-  // The rate falls to 0, so that the last batches leave little chance in the vectors.
-  UpdateRows(count, rate_ * (1 - task.progress_before));
+  UpdateRows(count);
   return {loss, count, kBatch};
 }
 
@@ -96,7 +95,7 @@ void ContrastiveTrainer::Differentiate(size_t count) {
   }
 }
 
-void ContrastiveTrainer::UpdateRows(size_t count, float rate) {
+void ContrastiveTrainer::UpdateRows(size_t count) {
   const auto for_each_use = [&](auto visit) {
     for (size_t i = 0; i < count; ++i) {
       for (const size_t text : {i, kBatch + i}) {
@@ -131,7 +130,7 @@ void ContrastiveTrainer::UpdateRows(size_t count, float rate) {
     float& square = squares_[0][used[i]];
     square += simd::Dot(gradient, gradient) / gradient.size();
     constexpr float kLeastSquare = 1e-8F;
-    simd::AddScaled(-rate / std::sqrt(square + kLeastSquare), gradient, vectors_[used[i]]);
+    simd::AddScaled(-rate_ / std::sqrt(square + kLeastSquare), gradient, vectors_[used[i]]);
   }
 }
 

@@ -21,7 +21,7 @@ class ContrastiveTrainer {
   ContrastiveTrainer(const Examples& examples, std::span<const float> idfs, float rate,
                      Matrix& vectors, Matrix& squares);
 
-  TaskResult Step(Task& task);
+  TaskResult Step(Random& random);
 
  private:
   // Returns how many examples it drew, leaving out those with an empty side.
@@ -29,7 +29,7 @@ class ContrastiveTrainer {
   // Leaves in `errors_` each softmax probability, less 1 for the right answer. Returns the loss.
   double Compare(size_t count);
   void Differentiate(size_t count);
-  void UpdateRows(size_t count, float rate);
+  void UpdateRows(size_t count);
 
   const Examples& examples_;
   std::span<const float> idfs_;

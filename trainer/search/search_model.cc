@@ -172,7 +172,7 @@ Status LearnVectors(const Examples& examples, size_t passages, const Lexicon& st
                        .units_per_epoch = steps * ContrastiveTrainer::kBatch,
                        .unit = "examples",
                        .state = {&vectors, &squares}};
-  const auto step = [&](Task& task) { return trainers[task.thread].Step(task); };
+  const auto step = [&](Task& task) { return trainers[task.thread].Step(task.random); };
   FIRTH_RETURN_IF_ERROR(RunEpochs(plan, corpus, training, step, space.record));
   space.vectors = std::move(vectors);
   return OkStatus();
