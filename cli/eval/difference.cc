@@ -106,6 +106,7 @@ Status CompareWords(const Client& client, const Names& words, const DifferenceOp
   FIRTH_ASSIGN_OR_RETURN(const auto then_now, NeighborsOf(client, newer, words, options.k, &then));
   FIRTH_ASSIGN_OR_RETURN(const auto now_then, NeighborsOf(client, older, words, options.k, &now));
   std::vector<double> cosines;
+  cosines.reserve(now.size());
   for (const Ranked& list : now) cosines.push_back(Median(list.scores));
   const double usual = Median(std::move(cosines));
   std::vector<double> shifts(words.size());

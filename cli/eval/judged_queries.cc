@@ -49,6 +49,7 @@ StatusOr<fs::path> FileOfSplit(const fs::path& folder, std::vector<fs::path> fil
   if (files.size() == 1) return files[0];
   std::ranges::sort(files);
   std::vector<std::string> names;
+  names.reserve(files.size());
   for (const fs::path& file : files) names.push_back(file.lexically_relative(folder).string());
   std::erase_if(files, [&](const fs::path& file) {
     return !absl::StrContains(LowerCaseName(file, folder), absl::AsciiStrToLower(split));

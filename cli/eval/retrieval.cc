@@ -52,7 +52,7 @@ StatusOr<RetrievalRun> RunQueries(const Client& client, const std::string& space
   RetrievalRun run{.space = Pinned(trial.space())};
   request.set_space(run.space);
   request.set_mode(v1::SEARCH_MODE_KEYWORDS);
-  const Status keywords = client.Call(&Client::Stub::SearchDocuments, request).status();
+  Status keywords = client.Call(&Client::Stub::SearchDocuments, request).status();
   if (!keywords.ok() && !absl::IsFailedPrecondition(keywords)) return keywords;
 
   v1::SearchDocumentsRequest shared;

@@ -24,7 +24,8 @@ size_t ValueLength(std::string_view text) {
   if (text.substr(0, 1).find_first_of("\"[{") != 0) return text.find_first_of(",]} \t\r\n", 1);
   size_t depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"' && (at = ClosingQuote(text, at)) == text.npos) break;
+    if (text[at] == '"') at = ClosingQuote(text, at);
+    if (at == text.npos) break;
     depth += text[at] == '[' || text[at] == '{';
     depth -= text[at] == ']' || text[at] == '}';
     if (depth == 0) return at + 1;

@@ -22,7 +22,7 @@ StatusOr<std::vector<fs::path>> ExpandedPaths(const std::vector<fs::path>& paths
       expanded.push_back(path);
       continue;
     }
-    const Status absent = SystemError("cannot open " + path.string());
+    Status absent = SystemError("cannot open " + path.string());
     glob_t matches{};
     const absl::Cleanup release = [&] { globfree(&matches); };
     if (!absl::IsNotFound(absent) || glob(path.c_str(), 0, nullptr, &matches) != 0) return absent;

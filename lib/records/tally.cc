@@ -111,6 +111,7 @@ Status Tally::NoSuchField(size_t field) const {
         flag, name, formats_.empty() ? "" : ": it is " + Formats());
   }
   std::vector<std::string> names;
+  names.reserve(field_names_.size());
   for (const std::string& known : field_names_) names.push_back(Quoted(known));
   std::string message = flag.empty() ? fmt::format(
                                            "no record has a field called {}: name the field with "

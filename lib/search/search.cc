@@ -33,6 +33,7 @@ std::vector<SearchHit> RankClosely(const Collection& collection, const TextQuery
   }
   const std::vector<Score> scores = RankPassages(collection, query, views, titled);
   std::vector<SearchHit> hits;
+  hits.reserve(pool.size());
   for (size_t i = 0; i < pool.size(); ++i)
     hits.push_back({pool[i].ref, pool[i].passage, scores[i]});
   std::ranges::stable_sort(hits, std::greater(),

@@ -65,7 +65,7 @@ StatusOr<Vectors> Vectors::Open(const Part& part, const std::string& name) {
   FIRTH_ASSIGN_OR_RETURN(stored->lengths, own.Get<double>(".lengths"));
   FIRTH_ASSIGN_OR_RETURN(const auto dimension, own.Get<size_t>(".dimension"));
   const size_t rows = stored->lengths.size();
-  const Status misshapen = Error(StatusCode::kDataLoss, "the stored {} have the wrong shape", name);
+  Status misshapen = Error(StatusCode::kDataLoss, "the stored {} have the wrong shape", name);
   if (dimension.size() != 1) return misshapen;
   Vectors vectors;
   if (own.Has(".offsets")) {

@@ -184,7 +184,7 @@ StatusOr<SpaceRef> Store::Publish(const std::string& name, const Space& space,
                                                                    : ListVersions(root_ / name));
     FIRTH_RETURN_IF_ERROR(CheckCurrent(name, history, expected_current.value_or(history.current)));
     SpaceRef ref{name, history.highest_ever + 1};
-    const Status moved = staging.MoveTo(FolderOf(ref));
+    Status moved = staging.MoveTo(FolderOf(ref));
     if (moved.ok()) return ref;
     if (!absl::IsAlreadyExists(moved)) return moved;
   }

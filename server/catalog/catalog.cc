@@ -139,7 +139,7 @@ StatusOr<std::shared_ptr<Catalog::Version>> Catalog::ReadUnlessRefused(const Spa
       return found->second.status;
   }
   auto version = std::make_shared<Version>();
-  const Status status = CatchDamage([&] { return Read(ref, role, *version); });
+  Status status = CatchDamage([&] { return Read(ref, role, *version); });
   if (status.ok()) return version;
   // Reading a damaged version again is dear, and other causes soon pass.
   const std::chrono::seconds pause(absl::IsDataLoss(status) ? 60 : 2);

@@ -68,7 +68,7 @@ Status SaveNeighbors(const Store& store, const Snapshot& snapshot) {
   const size_t words = snapshot.table.FilledPrefix();
   if (words == 0) return OkStatus();
   const auto stored = ReadLongerTable(store, snapshot, words - 1, /*lazy=*/false);
-  if (stored.ok() && stored->size() > 0) return OkStatus();
+  if (stored.ok() && !stored->empty()) return OkStatus();
   FIRTH_ASSIGN_OR_RETURN(Staging staging, Staging::Create(store.root()));
   const Array<WordId> ids = snapshot.table.Prefix(words);
   const Summary summary = SummaryOf(snapshot, ids.size() / NeighborTable::kDepth);

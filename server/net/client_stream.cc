@@ -36,6 +36,7 @@ void ClientStream::CheckDeadline() {
   if (LoopClock::now() < deadline_) return SetTimer();
   if (std::exchange(expired_, true)) return Close();
   boost::system::error_code ignored;
+  // NOLINTNEXTLINE(bugprone-unused-return-value): Asio returns the code that it also sets.
   socket_.cancel(ignored);
   deadline_ = LoopClock::now() +
               std::chrono::seconds(1);  // Cancelling misses an operation between its steps.
@@ -77,6 +78,7 @@ LoopTask<void> ClientStream::Linger(LoopClock::duration most) {
                      SSL_RECEIVED_SHUTDOWN);  // Do not wait for the client's.
     co_await tls_->async_shutdown(Into(error));
   }
+  // NOLINTNEXTLINE(bugprone-unused-return-value): Asio returns the code that it also sets.
   socket_.shutdown(Socket::shutdown_send, error);
   thread_local std::vector<char> discarded(size_t{64} << 10);
   while (!error && LoopClock::now() < end) {
@@ -92,6 +94,7 @@ bool ClientStream::Closed() {
 
 void ClientStream::Close() {
   boost::system::error_code ignored;
+  // NOLINTNEXTLINE(bugprone-unused-return-value): Asio returns the code that it also sets.
   socket_.close(ignored);
 }
 

@@ -112,6 +112,7 @@ TEST_F(Connections, SlowClientsTimeOut) {
 
 TEST_F(Connections, BodiesCountAgainstTheBudget) {
   Serve("--client-timeout 600 --memory 32");
+  // NOLINTNEXTLINE(bugprone-string-constructor): it is meant to be large.
   const std::string request = HttpPost("/v1/Embed", std::string(20'000'000, ' '));
   {
     const Connection first(http_);

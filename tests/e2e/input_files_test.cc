@@ -12,7 +12,7 @@ TEST_F(InputFiles, CsvJsonAndJsonLinesGiveTheSameSpace) {
   for (const std::string& line : Split(TopicText(20'000, 1), '\n')) {
     csv += fmt::format("{},pos,\"{},\n{}\"\n", objects.size(), line, line);
     objects.push_back(fmt::format(R"({{"id": {}, "label": "pos", "body": {}}})", objects.size(),
-                                  JsonString(line + ",\n" + line)));
+                                  JsonString(fmt::format("{0},\n{0}", line))));
   }
   Write("a.csv", csv);
   Write("a.json", fmt::format("[{}]", fmt::join(objects, ", ")));

@@ -47,8 +47,8 @@ TEST_F(Records, TablesReadTheSameHoweverTheyWereSaved) {
   for (const char* text : {"id,label,text\n1,pos,\"owl sees, fox\"\n2,neg,elk\n",
                            "\uFEFFID;Label;Text\r\n1;pos;owl sees, fox\r\n;;\r\n\r\n2;neg;elk",
                            "sep=|\nid|label|text\r1|pos|owl sees, fox\r2|neg|elk\r",
-                           "Export of May, 2026,,\n\nid,label,text\n1,pos,\"owl sees, "
-                           "fox\"\nid,label,text\n2,neg,elk\n",
+                           ("Export of May, 2026,,\n\nid,label,text\n1,pos,\"owl sees, "
+                            "fox\"\nid,label,text\n2,neg,elk\n"),
                            "Text\n\n Text \tid\nowl sees, fox\t1\t\n\"elk\"\t2\n",
                            "\"id\",\"text\"\n\"a\",1,\"owl sees, fox\"\n\"b\",2,\"elk\"\n"}) {
     for (const char* name : {"items.csv", "export"}) {

@@ -19,6 +19,7 @@ TEST(Budget, AgreesWithAPlainSum) {
   MemoryBudget budget(kLimit);
   std::vector<Reservation> held;
   std::vector<size_t> sizes(12);
+  held.reserve(sizes.size());
   for (size_t i = 0; i < sizes.size(); ++i) held.emplace_back(budget);
   Random random(1);
   for (int step = 0; step < 5000; ++step) {
