@@ -1,5 +1,7 @@
 #include "lib/base/reporter.h"
 
+#include <utility>
+
 #include <algorithm>
 
 #include <fmt/format.h>

@@ -7,6 +7,7 @@
 #include <absl/strings/ascii.h>
 #include <rocksdb/sst_file_writer.h>
 
+#include "lib/base/rounding.h"
 #include "lib/store/mapped_part.h"
 #include "lib/store/rocksdb_options.h"
 
