@@ -10,11 +10,10 @@ namespace {
 // On one line, with nothing that a terminal would act on.
 std::string Excerpt(std::string_view text) {
   constexpr size_t kShownBytes = 300;
-  size_t size = std::min(text.size(), kShownBytes);
-  while (size > 0 && size < text.size() && IsContinuationByte(text[size])) --size;
-  std::string excerpt = EscapeInvalidUtf8(text.substr(0, size));
+  const std::string_view shown = Utf8Prefix(text, kShownBytes);
+  std::string excerpt = EscapeInvalidUtf8(shown);
   std::ranges::replace_if(excerpt, [](unsigned char c) { return c < ' '; }, ' ');
-  return size < text.size() ? excerpt + "..." : excerpt;
+  return shown.size() < text.size() ? excerpt + "..." : excerpt;
 }
 
 }  // namespace

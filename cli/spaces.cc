@@ -10,17 +10,13 @@ namespace firth::cli {
 
 namespace {
 
-std::string ModelOf(const v1::SpaceRecord& record) {
-  return record.has_options() ? NameOf(record.options().model()) : "imported";
-}
-
 void PrintSpace(const v1::DescribeSpaceResponse& space) {
   const v1::SpaceRecord& record = space.record();
   if (space.has_error())
     return fmt::print("{}\t{}\t{}\n", space.space().name(), space.space().version(),
                       space.error().message());
   fmt::print("{}\t{}\t{}\t{}\t{}\t{}\t{}\n", space.space().name(), space.space().version(),
-             record.words(), record.dimension(), ModelOf(record), NameOf(record.metric()),
+             record.words(), record.dimension(), ModelNameOf(record), NameOf(record.metric()),
              fmt::join(space.versions(), ","));
 }
 
@@ -44,7 +40,7 @@ void PrintVersions(const v1::DescribeSpaceResponse& space) {
         "{}\t{}\t{:.1f}\t{}\t{}\t{}\t{}\t{}\n", lead,
         absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(record.created().seconds()),
                          absl::UTCTimeZone()),
-        entry.bytes() / 1e6, ModelOf(record), record.words(), record.searchable_documents(),
+        entry.bytes() / 1e6, ModelNameOf(record), record.words(), record.searchable_documents(),
         record.source().empty() ? "-" : AsCell(record.source()), Comparability(record.alignment()));
   }
 }

@@ -24,7 +24,6 @@ class TextModel {
   size_t dimension() const { return vectors_->dimension(); }
 
   std::optional<WordId> RowOf(std::string_view stem) const { return stems_.Find(stem); }
-  std::string_view stem(WordId row) const { return stems_[row]; }
   // Among the passages that were trained on.
   std::span<const float> idfs() const { return idfs_.span(); }
   // The row's length over the length that rows start with. Training lengthens the words that tell

@@ -91,12 +91,6 @@ std::string FlatIndexHeader(size_t rows, size_t dimension, v1::Metric metric) {
   return header;
 }
 
-void ScaleToUnitLength(std::span<float> values) {
-  const double length = std::sqrt(simd::Dot(values, values));
-  if (length == 0) return;
-  for (float& value : values) value /= length;
-}
-
 Status WriteWithWordsApart(const Space& space, const fs::path& path, ExportFormat format) {
   if (path == "-") return Invalid("this format is two files, so it needs a file name");
   const Vectors& vectors = space.vectors;
@@ -114,7 +108,8 @@ Status WriteWithWordsApart(const Space& space, const fs::path& path, ExportForma
     return WriteRows(path, header, space, [&](WordId row, std::string& text) {
       std::vector<float> values = vectors.Row(row);
       if (format == ExportFormat::kProjector) return AppendValues(values, '\t', text);
-      if (format == ExportFormat::kFaiss && metric == v1::METRIC_COSINE) ScaleToUnitLength(values);
+      if (format == ExportFormat::kFaiss && metric == v1::METRIC_COSINE)
+        simd::ScaleToUnitLength(values);
       text += BytesOf(std::span(values));
     });
   });

@@ -80,8 +80,7 @@ std::vector<float> Collection::VectorOf(DocumentRef ref) const {
   std::vector<float> sum(model_.dimension());
   for (const uint32_t passage : home.PassagesOf(ref.document))
     simd::AddScaled(1, EmbedTokens(model_, home.TokensOf(home.passages[passage])), sum);
-  const double length = std::sqrt(simd::Dot(sum, sum));
-  for (float& value : sum) value = length > 0 ? value / length : 0;
+  simd::ScaleToUnitLength(sum);
   return sum;
 }
 

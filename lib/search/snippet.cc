@@ -39,10 +39,6 @@ size_t BestWindow(const TextQuery& query, const std::vector<Match>& matches, siz
   return best;
 }
 
-uint32_t CountCharacters(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, IsContinuationByte);
-}
-
 }  // namespace
 
 Snippet SnippetOf(const Collection& collection, const TextQuery& query, Analyzer& analyzer,
@@ -68,8 +64,7 @@ Snippet SnippetOf(const Collection& collection, const TextQuery& query, Analyzer
   const size_t first = BestWindow(query, matches, starts.size());
   const size_t begin = first == 0 ? 0 : starts[first];
   size_t end = first + kSnippetWords < starts.size() ? starts[first + kSnippetWords] : text.size();
-  end = std::min(end, begin + kSnippetBytes);
-  while (end < text.size() && IsContinuationByte(text[end])) --end;
+  end = Utf8Prefix(text, std::min(end, begin + kSnippetBytes)).size();
   const std::string_view shown = Trim(text.substr(begin, end - begin));
   if (shown.empty()) return {};
   const size_t offset = shown.data() - text.data();

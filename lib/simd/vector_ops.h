@@ -1,6 +1,7 @@
 // Arithmetic on vectors of any length and alignment, chosen for the CPU at run time.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 
@@ -12,6 +13,13 @@ double SquaredDistance(std::span<const float> a, std::span<const float> b);
 
 // sum += scale * addend
 void AddScaled(float scale, std::span<const float> addend, std::span<float> sum);
+
+// A zero vector stays zero.
+inline void ScaleToUnitLength(std::span<float> values) {
+  const double length = std::sqrt(Dot(values, values));
+  if (length == 0) return;
+  for (float& value : values) value /= length;
+}
 
 bool AllFinite(std::span<const float> values);
 

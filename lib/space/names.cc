@@ -21,6 +21,10 @@ std::string NameOf(const google::protobuf::EnumDescriptor* type, int number) {
   return Hyphenated(std::string(value->name().substr(prefix)));
 }
 
+std::string ModelNameOf(const v1::SpaceRecord& record) {
+  return record.has_options() ? NameOf(record.options().model()) : "imported";
+}
+
 std::map<std::string, int> ValuesByName(const google::protobuf::EnumDescriptor* type) {
   std::map<std::string, int> values;
   for (int i = 1; i < type->value_count(); ++i) {

@@ -7,6 +7,8 @@
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/generated_enum_reflection.h>
 
+#include "firth/v1/space.pb.h"
+
 namespace firth {
 
 // Empty for the unspecified value and for a number that the enum lacks.
@@ -16,6 +18,9 @@ template <typename Enum>
 std::string NameOf(Enum value) {
   return NameOf(google::protobuf::GetEnumDescriptor<Enum>(), value);
 }
+
+// The model that made a space, or "imported".
+std::string ModelNameOf(const v1::SpaceRecord& record);
 
 std::map<std::string, int> ValuesByName(const google::protobuf::EnumDescriptor* type);
 

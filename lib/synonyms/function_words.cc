@@ -22,19 +22,13 @@ std::vector<double> CorpusShares(const Vocabulary& vocabulary, size_t words) {
   return shares;
 }
 
-void ScaleToUnitLength(std::vector<float>& vector) {
-  const double length = std::sqrt(simd::Dot(vector, vector));
-  if (length == 0) return;
-  for (float& value : vector) value /= length;
-}
-
 // Each word's cosine with the sum of the first `leaders` other words, weighted by their shares. All
 // are seen from the centre of the vocabulary, since in many models no two words are far apart.
 std::vector<double> CosinesWithLeaders(const Scorer& scorer, std::span<const double> shares,
                                        size_t leaders) {
   const auto unit = [&](WordId word) {
     std::vector<float> vector = scorer.vectors().Row(word);
-    ScaleToUnitLength(vector);
+    simd::ScaleToUnitLength(vector);
     return vector;
   };
   std::vector<float> center(scorer.dimension());
@@ -43,7 +37,7 @@ std::vector<double> CosinesWithLeaders(const Scorer& scorer, std::span<const dou
   const auto direction = [&](WordId word) {
     std::vector<float> vector = unit(word);
     simd::AddScaled(-1, center, vector);
-    ScaleToUnitLength(vector);
+    simd::ScaleToUnitLength(vector);
     return vector;
   };
   std::vector<float> sum(scorer.dimension());

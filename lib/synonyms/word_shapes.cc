@@ -14,10 +14,6 @@ namespace {
 
 constexpr size_t kShortestStem = 3;
 
-size_t CharactersIn(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, IsContinuationByte);
-}
-
 template <typename Range>
 size_t CommonStart(const Range& a, const Range& b) {
   return std::ranges::mismatch(a, b).in1 - a.begin();
@@ -63,12 +59,11 @@ bool HasOuterSign(std::string_view word) {
 
 std::optional<Endings> EndingsOf(std::string_view a, std::string_view b) {
   constexpr size_t kLongestEnding = 4;
-  size_t stem = CommonStart(a, b);
-  while (stem > 0 && stem < a.size() && IsContinuationByte(a[stem])) --stem;
+  const size_t stem = Utf8Prefix(a, CommonStart(a, b)).size();
   const Endings endings(std::min(a, b).substr(stem), std::max(a, b).substr(stem));
-  if (a == b || CharactersIn(endings.first) > kLongestEnding ||
-      CharactersIn(endings.second) > kLongestEnding ||
-      CharactersIn(a.substr(0, stem)) < kShortestStem)
+  if (a == b || CountCharacters(endings.first) > kLongestEnding ||
+      CountCharacters(endings.second) > kLongestEnding ||
+      CountCharacters(a.substr(0, stem)) < kShortestStem)
     return std::nullopt;
   return endings;
 }

@@ -75,6 +75,15 @@ std::string Quoted(std::string_view text) {
                      shown < text.size() ? "..." : "");
 }
 
+size_t CountCharacters(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, IsContinuationByte);
+}
+
+std::string_view Utf8Prefix(std::string_view text, size_t bytes) {
+  while (bytes > 0 && bytes < text.size() && IsContinuationByte(text[bytes])) --bytes;
+  return text.substr(0, bytes);
+}
+
 std::u32string CodePoints(std::string_view text) {
   std::u32string points;
   ForEachCharacter(

@@ -34,6 +34,11 @@ std::string ReplaceInvalidUtf8(std::string_view text);
 // For messages: in quotes, cut to a readable length, with control and invalid bytes escaped.
 std::string Quoted(std::string_view text);
 
+size_t CountCharacters(std::string_view text);
+
+// The longest start of `text` that has at most `bytes` bytes and cuts no character.
+std::string_view Utf8Prefix(std::string_view text, size_t bytes);
+
 std::u32string CodePoints(std::string_view text);
 
 // NFKC and lower case, without soft hyphens and other invisible marks, and with plain apostrophes.

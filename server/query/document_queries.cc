@@ -63,7 +63,7 @@ void AddCoverage(Call& call, const WordCoverage& found, v1::Coverage& coverage) 
 
 StatusOr<TextQuery> ParseText(Call& call, Analyzer& analyzer, const std::string& text,
                               const QueryOptions& options, v1::Coverage& coverage) {
-  FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a text", text.size(), limits::kTextBytes));
+  FIRTH_RETURN_IF_ERROR(limits::CheckText(text));
   TextQuery query = ParseQuery(*call.snapshot().collection, analyzer, text, options);
   AddCoverage(call, query.coverage, coverage);
   return query;

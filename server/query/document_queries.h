@@ -16,6 +16,11 @@ Status NoSuchDocument(const Snapshot& snapshot, const std::string& id);
 // FAILED_PRECONDITION unless the space has documents of either kind.
 Status CheckKeepsDocuments(const Snapshot& snapshot);
 
+// By default, a document that scores 0 is no result.
+inline double MinScoreOf(const v1::SearchDocumentsRequest& request) {
+  return request.has_min_score() ? request.min_score() : 1e-9;
+}
+
 // Adds to `coverage` and to the call's usage.
 void AddCoverage(Call& call, const WordCoverage& found, v1::Coverage& coverage);
 

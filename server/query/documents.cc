@@ -108,9 +108,8 @@ Status SearchCollection(Call& call, const v1::SearchDocumentsRequest& request, s
     response.set_corrected_text(query.corrected);
   }
   std::vector<SearchHit> hits = Search(collection, query, std::move(scope), end + 1);
-  std::erase_if(hits, [&](const SearchHit& hit) {
-    return hit.score.total() < (request.has_min_score() ? request.min_score() : 1e-9);
-  });
+  std::erase_if(hits,
+                [&](const SearchHit& hit) { return hit.score.total() < MinScoreOf(request); });
   call.CountSearch(hits.empty());
   for (const SearchHit& hit : PageAmong(hits, request, end, response)) {
     v1::ScoredDocument& document = *response.add_documents();

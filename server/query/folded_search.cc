@@ -53,8 +53,7 @@ StatusOr<std::vector<Hit>> SearchByFoldingIn(Call& call, const v1::SearchDocumen
                                              size_t count, v1::Coverage& coverage) {
   const Snapshot& snapshot = call.snapshot();
   const Lexicon& ids = snapshot.space->documents.ids;
-  Query query{.k = std::min(count, ids.size()),
-              .min_score = request.has_min_score() ? request.min_score() : 1e-9};
+  Query query{.k = std::min(count, ids.size()), .min_score = MinScoreOf(request)};
   if (request.has_document()) {
     const std::optional<WordId> document = ids.Find(request.document());
     if (!document) return NoSuchDocument(snapshot, request.document());

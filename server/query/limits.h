@@ -35,4 +35,8 @@ inline Status Check(std::string_view what, size_t value, size_t limit) {
                         : Invalid("{}: {} is over the limit of {}", what, value, limit);
 }
 
+inline Status CheckText(std::string_view text) {
+  return Check("the bytes of a text", text.size(), kTextBytes);
+}
+
 }  // namespace firth::limits

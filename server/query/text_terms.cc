@@ -19,7 +19,7 @@ double RarityOf(const Snapshot& snapshot, const Term& term) {
 }
 
 StatusOr<std::vector<Term>> TermsOf(Call& call, const std::string& text, v1::Coverage& coverage) {
-  FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a text", text.size(), limits::kTextBytes));
+  FIRTH_RETURN_IF_ERROR(limits::CheckText(text));
   const Snapshot& snapshot = call.snapshot();
   const std::vector<std::string> tokens = Tokenize(snapshot, text);
   absl::flat_hash_map<absl::string_view, uint32_t> counts(tokens.size());

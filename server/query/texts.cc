@@ -29,7 +29,7 @@ class TextEmbedder {
   StatusOr<Probe> Embed(const std::string& text, v1::Coverage& coverage) {
     Probe probe;
     if (encoder_) {
-      FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a text", text.size(), limits::kTextBytes));
+      FIRTH_RETURN_IF_ERROR(limits::CheckText(text));
       WordCoverage found;
       probe = Probe(encoder_->Embed(text, found));
       AddCoverage(call_, found, coverage);
@@ -68,7 +68,7 @@ Status ScoreAsDocuments(Call& call, const v1::RankTextsRequest& request,
   for (auto& result : *response.mutable_results()) {
     const std::string& text = request.candidates(result.index());
     FIRTH_RETURN_IF_ERROR(call.CheckWanted());
-    FIRTH_RETURN_IF_ERROR(limits::Check("the bytes of a text", text.size(), limits::kTextBytes));
+    FIRTH_RETURN_IF_ERROR(limits::CheckText(text));
     texts.Add(text);
     AddCoverage(call, texts.CoverageOf(result.index()), *result.mutable_coverage());
   }

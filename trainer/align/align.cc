@@ -50,14 +50,11 @@ Anchors FindAnchors(const Space& fresh, const Space& old) {
   return anchors;
 }
 
-std::string ModelName(const Space& space) {
-  return space.record.has_options() ? NameOf(space.record.options().model()) : "imported";
-}
-
 // Empty if the two can be compared.
 std::string Mismatch(const Space& fresh, const Space& old) {
-  if (ModelName(fresh) != ModelName(old))
-    return fmt::format("the model was {} and is {}", ModelName(old), ModelName(fresh));
+  if (ModelNameOf(fresh.record) != ModelNameOf(old.record))
+    return fmt::format("the model was {} and is {}", ModelNameOf(old.record),
+                       ModelNameOf(fresh.record));
   if (fresh.vectors.is_sparse() || old.vectors.is_sparse() || fresh.contexts.size() > 0)
     return "each version chooses its own contexts as dimensions";
   if (fresh.vectors.dimension() == old.vectors.dimension()) return "";

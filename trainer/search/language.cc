@@ -19,9 +19,8 @@ std::string SampleOf(const DocumentTable& documents) {
   std::string sample;
   for (size_t i = 0; i < count; ++i) {
     const Document document = documents[i * documents.size() / count];
-    size_t bytes = std::min(document.body.size(), kSampleBytes / count);
-    while (bytes < document.body.size() && IsContinuationByte(document.body[bytes])) --bytes;
-    sample.append(document.title).append(" ").append(document.body.substr(0, bytes)).append("\n");
+    const std::string_view start = Utf8Prefix(document.body, kSampleBytes / count);
+    sample.append(document.title).append(" ").append(start).append("\n");
   }
   return sample;
 }
